@@ -9,6 +9,7 @@ from saliency_nav.control.geometry import convert
 from saliency_nav.control.guards import LATEST_TIMEOUTS, CameraGuard, ScanGuard
 from saliency_nav.control.joystick import HoldToRun
 from saliency_nav.control.settings import BASE_KINDS, ControllerSettings
+from saliency_nav.debounce import Debounce
 from saliency_nav.errors import InputError
 from saliency_nav.labels import LabelKind
 
@@ -64,7 +65,7 @@ class Controller:
         self._command_steady_s = -math.inf
         self._command_world_s = -math.inf
         self._tick_steady_s = -math.inf
-        self._doubt_s = 0.0
+        self._doubt = Debounce()
 
     def engage(self, steady_s: float) -> None:
         """Drive from the next command on. Raises InputError if the latest one would not do."""
@@ -85,7 +86,7 @@ class Controller:
         self.lidar.speed_limit_mps({0.0, curvature}, steady_s, self.settings)
         self.engaged = True
         self.stop_reason = ""
-        self._doubt_s = 0.0
+        self._doubt = Debounce()
         self._camera.restart()
 
     def stop(self, reason: str) -> Motion | None:
@@ -151,9 +152,8 @@ class Controller:
         if steady_s - self._tick_steady_s > LATEST_TIMEOUTS * settings.command_timeout_s:
             raise InputError("Frames come, but /clock stands still. Set use_sim_time to false.")
         self._camera.check(settings)
-        # Doubt drains no faster than it builds, so an odd good frame does not excuse a bad run.
-        self._doubt_s = max(self._doubt_s + (step_s if command.doubtful else -step_s), 0.0)
-        if command.doubtful and self._doubt_s >= settings.low_confidence_s:
+        lasting = self._doubt.update(command.doubtful, step_s, settings.low_confidence_s)
+        if command.doubtful and lasting:
             raise InputError(f"The model does not recognise the view ({_confidence(command)}).")
 
         steering = pace.steer_towards(self.motion.steering, wanted, step_s, settings)

@@ -3,12 +3,11 @@
 import math
 from dataclasses import dataclass
 
+from saliency_nav.debounce import Debounce
 from saliency_nav.settings import Settings, setting
 
 # One frame is evidence for no longer than this, however late it comes.
 LONGEST_STEP_S = 0.1
-# Stamps are rounded, and three periods of 0.05 s must count as 0.15 s.
-ROUNDING_S = 1e-6
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ class DepartureMonitor:
     def reset(self) -> None:
         self._state = LOST
         self._stamp_s = self._seen_s = -math.inf
-        self._evidence_s = 0.0
+        self._evidence = Debounce()
 
     def update(
         self, stamp_s: float, position: float, confidence: float = 1.0, threshold: float = 0.0
@@ -100,9 +99,8 @@ class DepartureMonitor:
             contrary, needed_s = margin > settings.clear_margin, settings.clear_after_s
         else:
             contrary, needed_s = margin <= 0, settings.warn_after_s
-        # Evidence drains no faster than it builds, so one stray frame does not start it afresh.
-        self._evidence_s = max(self._evidence_s + (step_s if contrary else -step_s), 0.0)
-        if contrary and self._evidence_s >= needed_s - ROUNDING_S:
-            warning, self._evidence_s = not warning, 0.0
+        lasting = self._evidence.update(contrary, step_s, needed_s)
+        if contrary and lasting:
+            warning, self._evidence = not warning, Debounce()
         self._state = Departure(position, margin, warning)
         return self._state

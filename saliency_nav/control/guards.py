@@ -5,12 +5,11 @@ import math
 from saliency_nav.control.pace import stoppable_speed_mps
 from saliency_nav.control.scan import Scan
 from saliency_nav.control.settings import ControllerSettings
+from saliency_nav.debounce import ROUNDING_S
 from saliency_nav.errors import InputError
 
 # A noiseless camera repeats itself while the vehicle stands. Over this distance no view does.
 FROZEN_AFTER_M = 0.04
-# Stamps are rounded, and three periods of 0.05 s must count as 0.15 s.
-ROUNDING_S = 1e-3
 # The pictures may fall this many command timeouts further behind than they were at the start.
 LATEST_TIMEOUTS = 2.5
 # The camera's clock may run this much slower than ours without its pictures' seeming late.
