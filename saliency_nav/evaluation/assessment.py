@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import pairwise, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from saliency_nav.control.settings import ControllerSettings
+from saliency_nav.arrays import Floats
+from saliency_nav.control.brake import Brake
 from saliency_nav.evaluation.label_check import LabelCheck
 from saliency_nav.evaluation.redrive import autonomy, redrive
 from saliency_nav.evaluation.scores import Score, Trace, score, trace
@@ -57,12 +58,21 @@ class Assessment:
     @cached_property
     def unsure_stops(self) -> int:
         """How often doubt lasted long enough for a controller with default settings to stop."""
-        unsure = self.trace.confidence < self.pilot.info.confidence_threshold
-        return _spells(unsure, round(ControllerSettings.low_confidence_s * self.drives[0].rate_hz))
+        return self._stops(self.trace.confidence, np.zeros_like(self.trace.obstructed))
 
     @cached_property
     def obstacle_stops(self) -> int:
-        return _spells(self.trace.obstructed > 0, 1)
+        return self._stops(np.ones_like(self.trace.confidence), self.trace.obstructed)
+
+    def _stops(self, confidence: Floats, obstructed: Floats) -> int:
+        """Of a vehicle that is under way at the first frame, with the recordings' gaps closed."""
+        threshold = self.pilot.info.confidence_threshold
+        if confidence.min() >= threshold and not obstructed.any():
+            return 0
+        stamps = np.concatenate([np.full(len(d), 1 / d.rate_hz) for d in self.drives]).cumsum()
+        frames = zip(confidence.tolist(), (obstructed > 0).tolist(), stamps.tolist(), strict=True)
+        standing = starmap(Brake(threshold).stops, [(1.0, False, 0.0), *frames])
+        return sum(now and not before for before, now in pairwise(standing))
 
     @cached_property
     def bends(self) -> list[Bend]:
@@ -110,17 +120,6 @@ class Assessment:
             "interventions": len(self.interventions) if self.redriven_s else None,
             "autonomy": self.autonomy,
         }
-
-
-def _spells(flags: NDArray[np.bool_], frames: int) -> int:
-    """How often a count that flags fill, and other frames drain, goes from empty to full."""
-    spells, level, full, armed = 0, 0, max(frames, 1), True
-    for flag in flags.tolist():
-        level = min(level + 1, full) if flag else max(level - 1, 0)
-        if armed and level == full:
-            spells, armed = spells + 1, False
-        armed = armed or not level
-    return spells
 
 
 def assess(

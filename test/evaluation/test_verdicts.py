@@ -72,9 +72,19 @@ def test_only_lasting_doubt_counts_as_a_stop(sound):
     assert "obstacle" in judge(changed(sound, obstructed=1 - confidence)).reasons[-1]
 
 
+@pytest.mark.parametrize(("rate_hz", "enough"), [(8, 3), (15, 5), (20, 6), (30, 9)])
+def test_doubt_counts_just_when_the_controller_would_stop(sound, rate_hz, enough):
+    filmed = replace(sound, drives=[replace(sound.drives[0], rate_hz=rate_hz)])
+    for first in (0, 100):
+        for frames in (enough - 1, enough):
+            confidence = np.ones_like(sound.trace.confidence)
+            confidence[first : first + frames] = 0
+            assert changed(filmed, confidence=confidence).unsure_stops == (frames == enough)
+
+
 def test_nothing_is_ready_untested_or_on_bad_labels(sound):
     assert judge(replace(sound, redriven_s=0)).grade == "unknown"
-    glimpse = replace(sound.drives[0], labels=sound.drives[0].labels[:100])
+    glimpse = replace(sound.drives[0], rate_hz=len(sound.drives[0]) / 5)
     assert "5 s is too short" in judge(replace(sound, drives=[glimpse])).headline
     assert "No verdict" in judge(sound, [LabelCheck("reversed", "")]).headline
 
