@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +61,7 @@ def fit(
         names: list[str] = []
         data = batch.join([segment_data.read(path, topic, names) for path in paths])
         model = batch.fit(data, sizes, threshold)
-        model_file.save(model, draft, {"columns": names})
+        model_file.save(replace(model, settings={"columns": names}), draft)
         sample = batch.spread(data)
         results = list(batch.apply(model, sample))
         if drawing:
@@ -101,8 +102,8 @@ def apply(
 
     with ExitStack() as stack:
         draft, drawing = _drafts(stack, [table, picture], [file, path])
-        model, settings = model_file.load(file)
-        data = segment_data.read(path, topic, settings.get("columns"))
+        model = model_file.load(file)
+        data = segment_data.read(path, topic, model.settings.get("columns"))
         results = list(batch.apply(model, data))
         if draft:
             _write_table(draft, results)

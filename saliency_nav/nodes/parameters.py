@@ -1,8 +1,10 @@
 """The one place that declares parameters, and validates a change before applying it."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from dataclasses import Field, fields, replace
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any, TypeVar
 
 from rcl_interfaces.msg import (
@@ -21,10 +23,16 @@ from saliency_nav.settings import Settings
 S = TypeVar("S", bound=Settings)
 
 
-def declare(node: Node, kind: type[S], apply: Callable[[S], None] | None = None) -> S:
+def declare(
+    node: Node,
+    kind: type[S],
+    apply: Callable[[S], None] | None = None,
+    actions: Mapping[str, Callable[[Any], None]] | None = None,
+) -> S:
     """Declare a parameter for each field of `kind`, and return their values.
 
-    Later changes go to `apply`, which may refuse them by raising InputError.
+    Later changes go to `apply`. Before that, a parameter's action gets its value each time that it
+    is set, even to what it was. Either may refuse the change by raising InputError.
     """
     try:
         values = {
@@ -44,6 +52,9 @@ def declare(node: Node, kind: type[S], apply: Callable[[S], None] | None = None)
         changes = {each.name: each.value for each in parameters if each.name in values}
         try:
             changed = replace(settings, **changes)
+            for name, action in (actions or {}).items():
+                if name in changes:
+                    action(changes[name])
             if changes and apply:
                 apply(changed)
         except InputError as error:
@@ -53,6 +64,11 @@ def declare(node: Node, kind: type[S], apply: Callable[[S], None] | None = None)
 
     node.add_on_set_parameters_callback(on_set)
     return settings
+
+
+def as_path(value: str | Path) -> Path:
+    """No shell has expanded a parameter's ~. `Path.expanduser` would raise on a slip like ~maps."""
+    return Path(os.path.expanduser(value))  # noqa: PTH111
 
 
 def _describe(spec: Field[Any]) -> ParameterDescriptor:

@@ -21,7 +21,7 @@ from saliency_nav.errors import InputError
 from saliency_nav.msg import SegmentedObject
 from saliency_nav.nodes.diagnostics import Report, publish_diagnostics
 from saliency_nav.nodes.messages import NEWEST, SILENCE_S
-from saliency_nav.nodes.parameters import declare
+from saliency_nav.nodes.parameters import as_path, declare
 from saliency_nav.nodes.running import ProcessNode, run
 from saliency_nav.nodes.segment_markers import ScanMarkers
 from saliency_nav.segmentation import BUNDLED_MODEL, model_file
@@ -50,7 +50,7 @@ class SegmentationSettings(Settings):
 class SegmentationNode(ProcessNode):
     def __init__(self) -> None:
         super().__init__("segmentation_node")
-        self._settings = declare(self, SegmentationSettings, self._apply)
+        self._settings = declare(self, SegmentationSettings, self._apply, {"model": self._load})
         self._sizes = parse_sizes(self._settings.areas)
         self._vectors = OnlineModel(self._complain)
         self._scans = OnlineModel(self._complain)
@@ -60,7 +60,7 @@ class SegmentationNode(ProcessNode):
         if self._settings.model:
             self._load(self._settings.model)
         else:
-            self._demo = model_file.load(BUNDLED_MODEL)[0]
+            self._demo = model_file.load(BUNDLED_MODEL)
         warm_up()
 
         self._publisher = self.create_publisher(MarkerArray, "objects", 1)
@@ -96,14 +96,13 @@ class SegmentationNode(ProcessNode):
                 self._listen(lossy)
 
     def _apply(self, settings: SegmentationSettings) -> None:
-        if settings.model and settings.model != self._settings.model:
-            self._load(settings.model)
         self._settings = settings
 
     def _load(self, path: str) -> None:
-        model = model_file.load(Path(path).expanduser())[0]
-        (self._scans if model.code else self._vectors).restart(model)
-        self._demo = None
+        if path:
+            model = model_file.load(as_path(path))
+            (self._scans if model.code else self._vectors).restart(model)
+            self._demo = None
 
     def _segment(self, request: Segment.Request, response: Segment.Response) -> Segment.Response:
         model = self._vectors.model or self._demo
@@ -182,7 +181,7 @@ class SegmentationNode(ProcessNode):
         default = Path(os.environ.get("ROS_HOME") or "~/.ros", dated)
         written = []
         try:
-            path = Path(self._settings.save_path or default).expanduser().absolute()
+            path = as_path(self._settings.save_path or default).absolute()
             for online, file in (
                 (self._vectors, path),
                 (self._scans, path.with_name(f"{path.stem}.scans{path.suffix}")),
@@ -190,7 +189,7 @@ class SegmentationNode(ProcessNode):
                 if (model := online.catch_up()) and model.vectors:
                     model_file.save(model, file)
                     written.append(str(file))
-        except (ValueError, OSError, RuntimeError) as error:
+        except (ValueError, OSError) as error:
             return Trigger.Response(success=False, message=f"Could not save. {error}")
         if not written:
             return Trigger.Response(success=False, message="Nothing has been learnt or loaded yet.")

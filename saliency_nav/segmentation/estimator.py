@@ -1,5 +1,6 @@
 """The model as a scikit-learn estimator."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -99,15 +100,15 @@ class Segmenter(TransformerMixin, BaseEstimator):
         return table
 
     def save(self, path: str | Path) -> None:
-        settings = {name: getattr(self, name) for name in _SAVED}
+        settings = {**self._model.settings, **{name: getattr(self, name) for name in _SAVED}}
         settings["threshold"] = None if self.threshold is None else float(self.threshold)
-        model_file.save(self._model, path, settings)
+        model_file.save(replace(self._model, settings=settings), path)
 
     @classmethod
     def load(cls, path: str | Path) -> "Segmenter":
-        model, settings = model_file.load(path)
+        model = model_file.load(path)
         areas = None if model.layout == "inferred" else model.areas
-        known = {name: settings[name] for name in _SAVED if name in settings}
+        known = {name: model.settings[name] for name in _SAVED if name in model.settings}
         segmenter = cls(areas, shared=model.layout == "shared", **known)
         segmenter.model_ = model
         return segmenter

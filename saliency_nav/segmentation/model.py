@@ -1,6 +1,7 @@
 """All that has been learnt, and the questions that it answers."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, get_args
@@ -49,6 +50,8 @@ class Model:
     miss: float = review.LEAST_MISS
     code: ScanCode | None = None
     """What made the vectors, if they stand for range scans."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """What its users keep with it, such as the names of a table's columns. It must suit JSON."""
     _evidence: Evidence | None = field(default=None, repr=False)
 
     @classmethod

@@ -27,8 +27,7 @@ VERSION = 1
 MAX_BYTES = 1 << 30
 
 
-def save(model: Model, path: str | Path, settings: dict[str, Any] | None = None) -> None:
-    """`settings` are the caller's own, and come back from `load`."""
+def save(model: Model, path: str | Path) -> None:
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -37,7 +36,7 @@ def save(model: Model, path: str | Path, settings: dict[str, Any] | None = None)
         "threshold": model.threshold,
         "miss": model.miss,
         "scan_code": model.code and asdict(model.code),
-        "settings": settings or {},
+        "settings": model.settings,
     }
     arrays = {
         "header": np.frombuffer(json.dumps(header).encode(), np.uint8),
@@ -58,7 +57,7 @@ def save(model: Model, path: str | Path, settings: dict[str, Any] | None = None)
                 archive.writestr(entry, buffer.getvalue(), zipfile.ZIP_DEFLATED, compresslevel=1)
 
 
-def load(path: str | Path) -> tuple[Model, dict[str, Any]]:
+def load(path: str | Path) -> Model:
     try:
         with Path(path).open("rb") as file, np.load(file, allow_pickle=False) as arrays:
             if sum(entry.file_size for entry in arrays.zip.infolist()) > MAX_BYTES:
@@ -71,7 +70,7 @@ def load(path: str | Path) -> tuple[Model, dict[str, Any]]:
                     f"{path} has format version {header['version']}, and this release reads up to "
                     f"{VERSION}. Update saliency_nav."
                 )
-            model, settings = _model(header, arrays), dict(header["settings"])
+            model = replace(_model(header, arrays), settings=dict(header["settings"]))
     except InputError:
         raise
     except OSError as error:
@@ -81,7 +80,7 @@ def load(path: str | Path) -> tuple[Model, dict[str, Any]]:
             f"{path} is not a segmentation model, or it is damaged. "
             "Give a file that `saliency-nav segment fit` or the node saved."
         ) from error
-    return model.ready(), settings
+    return model.ready()
 
 
 def _model(header: dict[str, Any], arrays: Any) -> Model:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 pytest.importorskip("saliency_nav.msg", reason="needs ROS 2 and the built package; see make test")
 
@@ -18,7 +19,9 @@ from std_msgs.msg import Float32MultiArray
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import Marker, MarkerArray
 
+from saliency_nav.cli.main import main
 from saliency_nav.segmentation import Segmenter
+from saliency_nav.segmentation.demo import pictures
 
 MANUAL = Path(__file__).parents[2] / "docs" / "segmentation.md"
 ROW, COLUMN = [0, 1, 2, 3, 4], [0, 5, 10, 15, 20]
@@ -103,6 +106,7 @@ def test_it_learns_saves_resets_and_loads(probe, tmp_path, monkeypatch):
     assert trigger(probe, "reset").success
     assert not segment(probe, thing, 40).success
     assert "No such file" in probe.set("segmentation_node", "model", str(tmp_path / "no")).reason
+    assert "No such file" in probe.set("segmentation_node", "model", "~models/a.npz").reason
     assert probe.set("segmentation_node", "model", str(path)).successful
     assert sets(segment(probe, thing, 40)) == [thing]
 
@@ -113,6 +117,25 @@ def test_it_learns_saves_resets_and_loads(probe, tmp_path, monkeypatch):
     node.kill()
     assert select.select([handle], [], [], 60)[0]
     os.close(handle)
+
+
+def test_setting_the_model_again_reloads_it_and_saving_keeps_its_columns(probe, tmp_path):
+    table, model, saved = (str(tmp_path / name) for name in ("in.csv", "model.npz", "saved.npz"))
+    Segmenter().fit(np.eye(7)).save(model)
+    probe.start("segmentation_node", model=model)
+    assert segment(probe, [], 7).success
+
+    names = [f"pad {k}" for k in range(25)]
+    np.savetxt(table, pictures(600), "%d", ",", header=",".join(names), comments="")
+    CliRunner().invoke(main, ["segment", "fit", table, "-o", model])
+    assert probe.set("segmentation_node", "save_path", saved).successful
+    assert segment(probe, [], 7).success
+    assert probe.set("segmentation_node", "model", model).successful
+    assert sets(segment(probe, ROW)) == [ROW]
+
+    assert trigger(probe, "save").success
+    np.savetxt(table, [np.arange(25) >= 20], "%d", ",", header=",".join(names[::-1]), comments="")
+    assert "0: [0-4]" in CliRunner().invoke(main, ["segment", "apply", saved, table]).output
 
 
 def test_scans_become_coloured_markers(probe, tmp_path):

@@ -13,7 +13,7 @@ from rosbags.typesys import Stores, get_typestore
 from benchmarks.segmentation.rooms import room_scan
 from saliency_nav.cli.main import main
 from saliency_nav.cli.segment_data import SCAN, VECTOR, read
-from saliency_nav.segmentation import BUNDLED_MODEL
+from saliency_nav.segmentation import BUNDLED_MODEL, Segmenter
 
 TYPES = get_typestore(Stores.ROS2_HUMBLE)
 ROWS = [[1, 0, 0.5, 0], [0, 0, 1, 1], [2, 1.25, 0, 0]]
@@ -72,10 +72,11 @@ def test_fit_then_apply_with_a_table_and_a_picture(tmp_path, bars, cross):
     assert "[0-4]" in run("apply", model, tmp_path / "cross.npy").output
 
 
-def test_named_columns_may_change_places(tmp_path, bars):
+def test_named_columns_may_change_places_even_after_more_learning(tmp_path, bars):
     names, table, model = [f"pad {k}" for k in range(25)], tmp_path / "in.csv", tmp_path / "m.npz"
     np.savetxt(table, bars, "%d", ",", header=",".join(names), comments="")
     fields("fit", table, "-o", model)
+    Segmenter.load(model).partial_fit(bars).save(model)
     np.savetxt(table, [np.arange(25) >= 20], "%d", ",", header=",".join(names[::-1]), comments="")
     assert fields("apply", model, table)["results"][0]["objects"][0]["indices"] == [0, 1, 2, 3, 4]
 

@@ -35,10 +35,7 @@ def test_a_loaded_model_answers_and_learns_as_the_saved_one(
 def test_files_of_format_version_1_still_open(cross):
     found = Segmenter.load(MODELS / "bars-v1.npz").segment(cross)
     assert sorted(o.indices.tolist() for o in found) == [[0, 1, 2, 3, 4], [0, 5, 10, 15, 20]]
-    model, scan = (
-        model_file.load(MODELS / "scans-v1.npz")[0],
-        room_scan(np.random.default_rng(5))[0],
-    )
+    model, scan = model_file.load(MODELS / "scans-v1.npz"), room_scan(np.random.default_rng(5))[0]
     assert (model.code.group(model, scan)[0] >= 0).mean() > 0.9
 
 
