@@ -4,10 +4,7 @@ There is no controller among them, so nothing in a replay can command a base.
 """
 
 import shlex
-import signal
 import sys
-import time
-from contextlib import ExitStack
 from pathlib import Path
 
 import click
@@ -15,7 +12,7 @@ from ament_index_python import get_package_share_directory
 
 from saliency_nav.cli.reading import model_path
 from saliency_nav.nodes.isolation import private_environment, private_namespace
-from saliency_nav.nodes.processes import node_process
+from saliency_nav.nodes.processes import run_nodes
 
 FLAT_OUT = 1000.0
 """As a speedup: each frame follows the answer to the last at once."""
@@ -49,21 +46,8 @@ def replay_environment() -> dict[str, str]:
 @click.argument("options", nargs=-1, type=click.UNPROCESSED)
 def main(model: str, recording: str, options: tuple[str, ...]) -> None:
     """Play a recording through the steering node, with the reading options of `evaluate`."""
-    # Leave through the clean-up below, so that no node outlives the replay.
-    signal.signal(signal.SIGTERM, lambda received, _frame: sys.exit(128 + received))
     nodes = replay_nodes(model, recording, shlex.join(options), FLAT_OUT)
-    environment = replay_environment() | {"RCUTILS_CONSOLE_OUTPUT_FORMAT": "{message}"}
-    namespace = private_namespace("replay")
-    with ExitStack() as stack:
-        player, steerer = (
-            stack.enter_context(
-                node_process(name, namespace, parameters, ros_arguments(name), env=environment)
-            )
-            for name, parameters in nodes.items()
-        )
-        while player.poll() is None and steerer.poll() is None:
-            time.sleep(0.1)
-        sys.exit(1 if player.returncode is None else player.returncode)
+    sys.exit(run_nodes(nodes, private_namespace("replay"), replay_environment(), ros_arguments))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,7 @@
 """Plays a recording's frames on simulated time, and scores the steering node's answers."""
 
 import shlex
-import signal
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -22,8 +18,9 @@ from saliency_nav.evaluation.assessment import assess
 from saliency_nav.evaluation.scores import Trace, check_fit
 from saliency_nav.msg import SteeringCommand
 from saliency_nav.nodes.camera import image_message
-from saliency_nav.nodes.parameters import declare
-from saliency_nav.nodes.running import ENDING_SIGNALS, ProcessNode, run
+from saliency_nav.nodes.parameters import as_path, declare
+from saliency_nav.nodes.processes import interruptible
+from saliency_nav.nodes.running import ProcessNode, run
 from saliency_nav.recordings import Picture, pictures_of
 from saliency_nav.recordings.times import clock, nanoseconds
 from saliency_nav.settings import Settings, setting
@@ -54,8 +51,9 @@ class ReplayNode(ProcessNode):
         self._settings = settings = declare(self, ReplaySettings)
         if not settings.bag:
             raise InputError("No recording was given. Set `bag` to its folder or file.")
-        with _interruptible():
-            self._pilot = Pilot.load(Path(settings.model).expanduser()) if settings.model else None
+        # A node looks at signals only between callbacks, which is too late during long work.
+        with interruptible():
+            self._pilot = Pilot.load(as_path(settings.model)) if settings.model else None
             self._read()
         self._stamps = self._drive.playing_stamps()
         self._frames = map(_message, pictures_of(self._drive))
@@ -82,10 +80,7 @@ class ReplayNode(ProcessNode):
         except ValueError as error:
             raise InputError(f"The reading options cannot be used. {error}") from error
         size = self._pilot.info.thumbnail_size if self._pilot else THUMBNAIL_SIZE
-        path, options = (
-            Path(self._settings.bag).expanduser(),
-            replace(options, labels_optional=True),
-        )
+        path, options = as_path(self._settings.bag), replace(options, labels_optional=True)
         self._drive, self._check = next(reading.read_checked([path], size, options))
         if self._pilot:
             check_fit(self._pilot, self._drive)
@@ -130,7 +125,7 @@ class ReplayNode(ProcessNode):
         if not self._connected or self.exit_status is not None:
             return
         if number == len(drive):
-            with _interruptible():
+            with interruptible():
                 print(self._conclusion(), flush=True)
             self.exit_status = 0
             return
@@ -177,17 +172,6 @@ def _message(picture: Picture) -> Image | CompressedImage:
         return image_message(picture.decode(None), header)
     message.data.frombytes(data)
     return message
-
-
-@contextmanager
-def _interruptible() -> Iterator[None]:
-    """A node looks at signals only between callbacks, which is too late during long work."""
-    usual = {n: signal.signal(n, lambda got, _frame: sys.exit(128 + got)) for n in ENDING_SIGNALS}
-    try:
-        yield
-    finally:
-        for number, handler in usual.items():
-            signal.signal(number, handler)
 
 
 def main() -> int:
