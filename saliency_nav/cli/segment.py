@@ -13,6 +13,8 @@ from saliency_nav.errors import InputError
 from saliency_nav.files import atomic_path
 
 PRINTED_VECTORS = 10
+# `fit` tries its model on this many of the vectors.
+TRIED_VECTORS = 200
 
 
 def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -54,6 +56,7 @@ def fit(
     from saliency_nav.cli import segment_data
     from saliency_nav.segmentation import batch, model_file
     from saliency_nav.segmentation.areas import parse_sizes
+    from saliency_nav.segmentation.vectors import spread
 
     sizes = parse_sizes(areas)
     with ExitStack() as stack:
@@ -62,7 +65,7 @@ def fit(
         data = batch.join([segment_data.read(path, topic, names) for path in paths])
         model = batch.fit(data, sizes, threshold)
         model_file.save(replace(model, settings={"columns": names}), draft)
-        sample = batch.spread(data)
+        sample = spread(data, TRIED_VECTORS)
         results = list(batch.apply(model, sample))
         if drawing:
             _draw(drawing, model, sample, results, width)

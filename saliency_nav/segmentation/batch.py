@@ -15,7 +15,6 @@ from saliency_nav.segmentation.vectors import check_length, split
 Data: TypeAlias = sparse.csr_matrix | list[Scan]
 # A scan is 720 rows of counting, so this many at a time bound the memory.
 SCANS_AT_ONCE = 500
-SAMPLE = 200
 
 
 def join(parts: Sequence[Data]) -> Data:
@@ -25,12 +24,6 @@ def join(parts: Sequence[Data]) -> Data:
     if isinstance(parts[0], list):
         return [scan for part in parts for scan in part]
     return sparse.vstack(parts, format="csr")
-
-
-def spread(data: Data) -> Data:
-    """A sample from all through the data."""
-    count = len(data) if isinstance(data, list) else data.shape[0]
-    return data[:: 1 + (count - 1) // SAMPLE]
 
 
 def fit(data: Data, sizes: Sequence[int] = (), threshold: float | None = None) -> Model:

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-# Without the GIL, a node can learn on one thread while it answers on another.
+# Without the GIL, a caller's threads can segment side by side.
 kernel: Any = numba.njit(cache=True, nogil=True, error_model="numpy")
 
 Indices = NDArray[np.int64]

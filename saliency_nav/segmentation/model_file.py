@@ -4,7 +4,6 @@ It holds what was counted, not the rules made of that. So a loaded model goes on
 stopped, and a later release can make better rules of the same file.
 """
 
-import io
 import json
 import zipfile
 from dataclasses import asdict, replace
@@ -48,13 +47,14 @@ def save(model: Model, path: str | Path) -> None:
     for name, matrix in matrices.items():
         for part in ("data", "indices", "indptr"):
             arrays[f"{name}_{part}"] = _narrow(getattr(matrix, part))
-    with atomic_path(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+    # np.savez_compressed has no level, and takes twice as long.
+    with (
+        atomic_path(path) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
         for name, array in arrays.items():
-            # Unlike np.savez, this dates nothing, so the same model is the same bytes.
-            with io.BytesIO() as buffer:
-                np.save(buffer, array, allow_pickle=False)
-                entry = zipfile.ZipInfo(f"{name}.npy")
-                archive.writestr(entry, buffer.getvalue(), zipfile.ZIP_DEFLATED, compresslevel=1)
+            with archive.open(f"{name}.npy", "w") as entry:
+                np.save(entry, array, allow_pickle=False)
 
 
 def load(path: str | Path) -> Model:

@@ -9,7 +9,7 @@ from saliency_nav.segmentation.kernels import Indices
 from saliency_nav.segmentation.memory import NONE_KNOWN
 from saliency_nav.segmentation.readout import Choice, Readout
 from saliency_nav.segmentation.rules import Rules, only
-from saliency_nav.segmentation.vectors import split
+from saliency_nav.segmentation.vectors import split, spread
 
 # The chance of a missing part is estimated from a sample. It starts high, and stays over the least.
 LEAST_MISS, FIRST_MISS = 0.015, 0.1
@@ -22,7 +22,7 @@ LENIENCE = 0.5
 
 def miss_rate(rules: Rules, rows: sparse.csr_matrix, before: float) -> float:
     """How often objects lack a part."""
-    sample, miss = rows[:: 1 + (rows.shape[0] - 1) // MISS_VECTORS], FIRST_MISS
+    sample, miss = spread(rows, MISS_VECTORS), FIRST_MISS
     for _ in range(MISS_ROUNDS):
         gaps, present = 0, 1
         for _, choice in _choices(rules, sample, miss, 0.0):

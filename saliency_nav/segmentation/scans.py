@@ -78,10 +78,6 @@ class ScanCode:
     def encode(self, scans: Sequence[Scan]) -> sparse.csr_matrix:
         return self._code.encode([self._readings(scan) for scan in scans])
 
-    def decode(self, x: Any, indices: Indices | None = None) -> Reals:
-        """Each sector's range in `x`, or in just an object's `indices`; NaN if it has none."""
-        return self.knee_m * np.expm1(self._code.decode(x, indices))
-
     def _readings(self, scan: Scan) -> Reals:
         """The warped range of the return nearest to each sector's middle."""
         beams = np.flatnonzero(~np.isnan(scan.ranges))

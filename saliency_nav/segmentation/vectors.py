@@ -87,6 +87,12 @@ def stack(vectors: Sequence[Vector], length: int) -> sparse.csr_matrix:
     return sparse.csr_matrix((values, places, starts), shape=(len(vectors), length))
 
 
+def spread(rows: Any, most: int) -> Any:
+    """Up to so many rows of a matrix, or items of a list, from all through it."""
+    count = len(rows) if isinstance(rows, list) else rows.shape[0]
+    return rows[:: 1 + (count - 1) // most]
+
+
 def message_values(message: Any) -> np.ndarray:
     """The vector in anything with a Float32MultiArray's fields."""
     return np.asarray(message.data)[message.layout.data_offset :]
