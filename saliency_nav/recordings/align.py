@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from saliency_nav.labels import LabelKind
 from saliency_nav.recordings.source import Command
 
-Floats = NDArray[np.float64]
+Reals = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 MIN_SPEED = 0.02
@@ -28,7 +28,7 @@ SAME_TIME_S = 1e-4
 """Covers the rounding of stamps since 1970 in a float."""
 
 
-def frame_times(recorded: Floats, camera: Floats) -> tuple[Floats, Floats, list[str]]:
+def frame_times(recorded: Reals, camera: Reals) -> tuple[Reals, Reals, list[str]]:
     """The frames' stamps, their times on the commands' clock, and any note for the user.
 
     The recorder's clock is the only one that every topic shares, but it stamps frames in bursts.
@@ -51,8 +51,8 @@ def frame_times(recorded: Floats, camera: Floats) -> tuple[Floats, Floats, list[
 
 
 def label_frames(
-    times: Floats, commands: Sequence[Command], kind: LabelKind
-) -> tuple[Floats, Floats, dict[str, Mask]]:
+    times: Reals, commands: Sequence[Command], kind: LabelKind
+) -> tuple[Reals, Reals, dict[str, Mask]]:
     """The label and the speed in force at each time, and the frames to leave out, by reason."""
     commands = sorted(commands, key=lambda command: command.stamp_s)
     stamps, speed, turn = np.array([command[:3] for command in commands]).T
@@ -70,7 +70,7 @@ def label_frames(
     return turn[at], speed[at], reasons
 
 
-def _lifetime(stamps: Floats, speed: Floats, turn: Floats) -> float:
+def _lifetime(stamps: Reals, speed: Reals, turn: Reals) -> float:
     """How long a command stays in force when no other follows.
 
     A sender that repeats itself on a timer has stopped when it falls silent. One that publishes
@@ -85,7 +85,7 @@ def _lifetime(stamps: Floats, speed: Floats, turn: Floats) -> float:
     return max(STALE_S, 3 * period) if on_a_timer and repeats else np.inf
 
 
-def _not_driving(stamps: Floats, speed: Floats, turn: Floats, kind: LabelKind) -> dict[str, Mask]:
+def _not_driving(stamps: Reals, speed: Reals, turn: Reals, kind: LabelKind) -> dict[str, Mask]:
     reversing, idle = speed <= -MIN_SPEED, np.abs(speed) < MIN_SPEED
     if kind is LabelKind.CURVATURE:
         spinning = np.abs(turn) > np.where(idle, MIN_SPIN_RADPS, MAX_CURVATURE * np.abs(speed))

@@ -9,17 +9,13 @@ import numpy as np
 from saliency_nav.errors import InputError
 from saliency_nav.labels import LabelKind
 from saliency_nav.recordings import video_file
-from saliency_nav.recordings.label_table import Floats, LabelTable
+from saliency_nav.recordings.align import Reals
+from saliency_nav.recordings.label_table import LabelTable
 from saliency_nav.recordings.options import DEFAULT_RATE_HZ, ReadOptions
 from saliency_nav.recordings.picture_files import counting_order, file_picture, picture_files
 from saliency_nav.recordings.source import Command, Picture
 
-TABLE_SUFFIXES = (".csv", ".tsv")
 UNLABELLED = "without a label"
-
-
-def with_suffix(folder: Path, suffixes: Sequence[str]) -> list[Path]:
-    return sorted(file for file in folder.glob("[!.]*") if file.suffix.lower() in suffixes)
 
 
 def is_video(path: Path) -> bool:
@@ -117,7 +113,7 @@ class Footage:
             self.notes.append(f"Rows of {table.path.name} that match no frame: {spare:,}.")
         return [rows.get(frame) for frame in frames]
 
-    def _frame_stamps(self, rows: list[int | None] | None, rate_hz: float | None) -> Floats:
+    def _frame_stamps(self, rows: list[int | None] | None, rate_hz: float | None) -> Reals:
         if self._video:
             self.notes += self._video.notes
         numbers = np.arange(self.picture_count)

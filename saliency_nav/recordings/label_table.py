@@ -5,14 +5,12 @@ import re
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from saliency_nav.errors import InputError
 from saliency_nav.labels import LabelKind
+from saliency_nav.recordings.align import Reals
 from saliency_nav.recordings.times import clock_to_seconds
 from saliency_nav.tables import read_table
-
-Floats = NDArray[np.float64]
 
 _ANGLE = "steering|steer|steering angle|wheel angle|angle"
 # Heading: the kind, the factor to its unit, and the largest size that a true value has.
@@ -67,8 +65,9 @@ class LabelTable:
 
     def files(self) -> list[str] | None:
         for column in (self._find(_FILE), self._find(_FRAME)):
-            if column is not None and any(re.search(r"\.[a-zA-Z]", c) for c in self._text(column)):
-                return self._text(column)
+            names = [] if column is None else self._table.text(column)
+            if any(re.search(r"\.[a-zA-Z]", name) for name in names):
+                return names
         return None
 
     def frames(self) -> list[int] | None:
@@ -80,10 +79,10 @@ class LabelTable:
             self._table.refuse(wrong[0], column, "is not a frame's number. Correct it.")
         return [int(number) for number in numbers]
 
-    def times_s(self) -> Floats | None:
+    def times_s(self) -> Reals | None:
         if (column := self._find(_TIME)) is None:
             return None
-        if ":" in self._text(column)[0]:
+        if ":" in self._table.text(column)[0]:
             return self._clock_times(column)
         times = self._table.column(column)
         if len(wrong := np.flatnonzero(~np.isfinite(times))):
@@ -100,11 +99,11 @@ class LabelTable:
     def line(self, row: int) -> int:
         return self._table.lines[row]
 
-    def _clock_times(self, column: int) -> Floats:
+    def _clock_times(self, column: int) -> Reals:
         """Only the steps matter, so a date in any spelling says no more than that a day began."""
         days: dict[str | None, int] = {None: 0}
         times = np.empty(len(self))
-        for row, text in enumerate(self._text(column)):
+        for row, text in enumerate(self._table.text(column)):
             found = _CLOCK.fullmatch(text)
             try:
                 seconds = clock_to_seconds(found["clock"] if found else "")
@@ -116,9 +115,6 @@ class LabelTable:
                 seconds = seconds % (DAY_S / 2) + DAY_S / 2 * (found["half"].upper() == "PM")
             times[row] = DAY_S * days.setdefault(found["date"], len(days)) + seconds
         return times
-
-    def _text(self, column: int) -> list[str]:
-        return self._table.text(column)
 
     def _find(self, pattern: str) -> int | None:
         matches = (n for n, heading in enumerate(self._headings) if re.fullmatch(pattern, heading))

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 from saliency_nav.errors import InputError
 from saliency_nav.recordings.bag import Bag, BagFiles
-from saliency_nav.recordings.footage import TABLE_SUFFIXES, Footage, is_video, with_suffix
+from saliency_nav.recordings.footage import Footage, is_video
 from saliency_nav.recordings.options import ReadOptions
-from saliency_nav.recordings.picture_files import SUFFIXES
+from saliency_nav.recordings.picture_files import SUFFIXES, with_suffix
 from saliency_nav.recordings.source import Source
 from saliency_nav.recordings.storage import storage_files
 from saliency_nav.recordings.tub import Tub, is_tub
 
+TABLE_SUFFIXES = (".csv", ".tsv")
 _EXPECTED = (
     "Give a bag (its folder, or an .mcap, .db3 or .bag file), a DonkeyCar tub's folder, or a video "
     "or folder of pictures with a CSV file of labels."
@@ -89,9 +91,9 @@ def _pictures_and_labels(path: Path, options: ReadOptions) -> tuple[Path, Path |
         return candidates[0], path
     if options.labels_file:
         return path, options.labels_file
-    beside = with_suffix(folder, TABLE_SUFFIXES)
+    beside = sorted(with_suffix(folder, TABLE_SUFFIXES))
     tables = [table for table in beside if table.stem == path.stem]
-    tables = tables or (with_suffix(path, TABLE_SUFFIXES) if path.is_dir() else [])
+    tables = tables or (sorted(with_suffix(path, TABLE_SUFFIXES)) if path.is_dir() else [])
     tables = tables or (beside if len(footage) == 1 else [])
     if len(tables) > 1:
         raise InputError(f"The labels of {path} may be in {_names(tables)}. Choose with --labels.")
@@ -109,8 +111,7 @@ def _entries(folder: Path) -> list[Path]:
 
 def _has_pictures(path: Path) -> bool:
     """A stray photograph or two makes no recording."""
-    pictures = (file for file in path.glob("[!.]*") if file.suffix.lower() in SUFFIXES)
-    return path.is_dir() and len(list(zip(range(3), pictures, strict=False))) == 3
+    return path.is_dir() and len(list(islice(with_suffix(path, SUFFIXES), 3))) == 3
 
 
 def _is_bag_or_tub(path: Path) -> bool:

@@ -1,6 +1,7 @@
 """JPEG and PNG files as a recording's pictures."""
 
 import re
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -14,10 +15,14 @@ from saliency_nav.recordings.source import Picture
 SUFFIXES = (".jpg", ".jpeg", ".png")
 
 
+def with_suffix(folder: Path, suffixes: Sequence[str]) -> Iterator[Path]:
+    """Without hidden files, such as the twin that macOS gives each one."""
+    return (file for file in folder.glob("[!.]*") if file.suffix.lower() in suffixes)
+
+
 def picture_files(folder: Path) -> list[Path]:
     """In the order in which people count: 9.jpg comes before 10.jpg."""
-    files = [file for file in folder.glob("[!.]*") if file.suffix.lower() in SUFFIXES]
-    return sorted(files, key=lambda file: counting_order(file.name))
+    return sorted(with_suffix(folder, SUFFIXES), key=lambda file: counting_order(file.name))
 
 
 def counting_order(name: str) -> list[str | float]:

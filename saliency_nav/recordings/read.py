@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from saliency_nav.errors import InputError
 from saliency_nav.images import Size
 from saliency_nav.labels import LabelKind
-from saliency_nav.recordings.align import Floats, Mask, frame_times, label_frames
+from saliency_nav.recordings.align import Mask, Reals, frame_times, label_frames
 from saliency_nav.recordings.bag import BagFiles
 from saliency_nav.recordings.collect import Contents, Progress, collect
 from saliency_nav.recordings.drive import Drive
@@ -131,7 +131,7 @@ def _align(path: str, source: Source, contents: Contents, options: ReadOptions) 
     )
 
 
-def _skipped(path: str, name: str, elapsed: Floats, options: ReadOptions) -> Mask:
+def _skipped(path: str, name: str, elapsed: Reals, options: ReadOptions) -> Mask:
     skipped = np.zeros(len(elapsed), dtype=bool)
     for start_s, stop_s, recording in options.skip:
         if recording not in (None, name, Path(path).resolve().name):

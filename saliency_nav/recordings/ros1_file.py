@@ -40,10 +40,7 @@ class Ros1File:
                 self._closed = True
             except Exception:
                 self._closed = False
-                self.counts, self.span_ns = survey(self._messages(None))
-
-    def messages(self, topics: Collection[Topic]) -> Iterator[Message]:
-        return self._messages(topics)
+                self.counts, self.span_ns = survey(self.messages(None))
 
     def _read_index(self, file: BinaryIO) -> tuple[dict[Topic, int], tuple[int, int]]:
         bag = Header.read(file, RecordType.BAGHEADER)
@@ -66,7 +63,8 @@ class Ros1File:
         self._topics[record.get_uint32("conn")] = Topic(record.get_string("topic"), type_name)
         self._definitions[type_name] = connection["message_definition"].decode(errors="replace")
 
-    def _messages(self, topics: Collection[Topic] | None) -> Iterator[Message]:
+    def messages(self, topics: Collection[Topic] | None) -> Iterator[Message]:
+        """None stands for every topic."""
         size, read, lost = self._path.stat().st_size, len(_MAGIC), 0
         with self._path.open("rb") as file:
             file.seek(read)

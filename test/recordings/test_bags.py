@@ -2,6 +2,7 @@ import math
 import shutil
 import sqlite3
 from contextlib import closing
+from itertools import product
 
 import numpy as np
 import pytest
@@ -163,11 +164,10 @@ def test_a_ros_1_bag(tmp_path, compression):
     assert "cut off" in salvaged.notes[0]
 
 
-@storages
-@pytest.mark.parametrize("mode", ["FILE", "MESSAGE", "STORAGE"])
+@pytest.mark.parametrize(
+    ("storage", "mode"), [*product(["MCAP", "SQLITE3"], ["FILE", "MESSAGE"]), ("MCAP", "STORAGE")]
+)
 def test_a_compressed_bag(tmp_path, storage, mode):
-    if (storage, mode) == ("SQLITE3", "STORAGE"):
-        mode = None
     drive = read_drive(make_bag(tmp_path, frames(), commands(), storage=storage, mode=mode), SIZE)
     assert drive.labels == pytest.approx(BENDS, abs=1e-5)
     assert drive.frames[:, 0, 0, 0].tolist() == list(range(100))

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from saliency_nav.cli.main import main
 from saliency_nav.errors import InputError
-from saliency_nav.recordings import read_drive
+from saliency_nav.recordings import ReadOptions, open_source, read_drive
 from saliency_nav.recordings.bag import BagFiles
 
 SIZE = (16, 12)
@@ -49,8 +49,6 @@ def test_a_bag_gives_every_message_and_is_not_touched(real_data, name):
 
 
 def test_a_ros_1_picture_decodes(real_data):
-    from saliency_nav.recordings import ReadOptions, open_source
-
     path = real_data / "bags/ros1_compressed_image.bag"
     (picture,) = open_source(path, ReadOptions(labels_optional=True)).stream()
     rgb = picture.decode(None)
