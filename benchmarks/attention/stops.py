@@ -16,11 +16,12 @@ from benchmarks.data import VIDEO
 from benchmarks.markdown import table
 from benchmarks.safety_obstacles import approach
 from saliency_nav.arrays import Picture
+from saliency_nav.control.brake import Brake
 from saliency_nav.images import shrink
 from saliency_nav.recordings import Drive
 from saliency_nav.sim import RATE_HZ, Simulation
 from saliency_nav.sim.capture import as_drive
-from saliency_nav.sim.course import Brake, Course
+from saliency_nav.sim.course import Course
 from saliency_nav.steering import Pilot
 from saliency_nav.training.config import THUMBNAIL_SIZE
 
@@ -68,9 +69,10 @@ def _highway() -> Iterator[Picture]:
 
 def _stops(pilot: Pilot, frames: Picture) -> Iterator[bool]:
     pilot.reset()
-    brake = Brake(pilot)
+    brake = Brake(pilot.info.confidence_threshold)
     for number, frame in enumerate(frames):
-        yield brake.stops(pilot.step(frame, number / RATE_HZ), number / RATE_HZ)
+        seen = pilot.step(frame, number / RATE_HZ)
+        yield brake.stops(seen.confidence, seen.obstructed, number / RATE_HZ)
 
 
 def _blind_trials(plan: Plan, recording: Recording, home: str, seed: int) -> dict[str, list[int]]:

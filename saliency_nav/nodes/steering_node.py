@@ -4,7 +4,6 @@ import time
 import zlib
 from collections import deque
 from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -21,7 +20,7 @@ from saliency_nav.nodes.express import deliver_messages
 from saliency_nav.nodes.flow import Flow
 from saliency_nav.nodes.hints import Hints
 from saliency_nav.nodes.messages import FrameClock
-from saliency_nav.nodes.parameters import declare
+from saliency_nav.nodes.parameters import as_path, declare
 from saliency_nav.nodes.running import ProcessNode, run
 from saliency_nav.settings import Settings, setting
 from saliency_nav.steering import Pilot
@@ -71,7 +70,7 @@ class SteeringNode(ProcessNode):
             raise InputError(
                 "No model was given. Set `model` to a file that `saliency-nav train` wrote."
             )
-        pilot = Pilot.load(Path(settings.model).expanduser())
+        pilot = Pilot.load(as_path(settings.model))
         # A model that cannot use the camera must not replace one that does.
         in_use = self._size and not self._frame_problem and not self._frame_clock.silent
         if in_use and (problem := self._camera_problem(pilot)):

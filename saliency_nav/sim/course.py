@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from saliency_nav.arrays import Picture
-from saliency_nav.control.controller import Command, Controller
+from saliency_nav.control.brake import Brake
 from saliency_nav.control.geometry import convert
-from saliency_nav.control.settings import ControllerSettings
 from saliency_nav.errors import InputError
 from saliency_nav.labels import LabelKind
 from saliency_nav.sim.camera import Camera
@@ -80,24 +78,6 @@ def _curvature(steering: float, kind: LabelKind) -> float:
     return convert(steering, kind, LabelKind.CURVATURE, WHEELBASE_M, MAX_WHEEL_ANGLE_RAD)
 
 
-class Brake:
-    """Says when the real controller, on its defaults, would stop. Its speed is not followed."""
-
-    def __init__(self, pilot: Pilot) -> None:
-        self._threshold = pilot.info.confidence_threshold
-        self._controller = Controller(ControllerSettings(command_timeout_s=2 * PAUSE_S))
-
-    def stops(self, seen: Perception, stamp_s: float) -> bool:
-        kind, controller = LabelKind.CURVATURE.value, self._controller
-        command = Command(0.0, kind, seen.confidence, self._threshold, seen.obstructed)
-        was_engaged = controller.engaged
-        controller.follow(command, stamp_s, stamp_s)
-        if not was_engaged:
-            with suppress(InputError):
-                controller.engage(stamp_s)
-        return not controller.engaged
-
-
 def drive(
     course: Course,
     pilot: Pilot | None,
@@ -106,9 +86,10 @@ def drive(
 ) -> Iterator[Tick]:
     """Drive the course frame by frame, keeping the tally up to date."""
     dt_s, start_s = 1 / course.rate_hz, 0.0
+    threshold = pilot.info.confidence_threshold if pilot else 0.0
     for simulation in course.legs():
         before_m, before_departures = tally.distance_m, tally.departures
-        brake = None if pilot is None else Brake(pilot)
+        brake = Brake(threshold)
         while simulation.distance_m < course.distance_m / course.leg_count:
             rgb, stamp_s = simulation.render(), start_s + simulation.time_s
             if pilot is None:
@@ -119,16 +100,12 @@ def drive(
             yield Tick(stamp_s, rgb, curvature, seen, simulation)
             departures = simulation.departures
             simulation.advance(curvature, course.speed_mps, dt_s)
-            if (
-                brake
-                and seen
-                and brake.stops(seen, stamp_s)
-                and simulation.departures == departures
-            ):
+            stopped = seen and brake.stops(seen.confidence, seen.obstructed, stamp_s)
+            if stopped and simulation.departures == departures:
                 simulation.count_stop()
                 tally.stops += 1
             if pilot is not None and simulation.departures > departures:
-                brake = Brake(pilot)
+                brake = Brake(threshold)
                 pilot.reset()
             tally.frames += 1
             tally.summed_offset_m += abs(simulation.left_m)

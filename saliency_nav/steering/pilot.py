@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from saliency_nav.arrays import Floats, Picture
+from saliency_nav.debounce import Debounce
 from saliency_nav.errors import InputError
 from saliency_nav.steering import gaussian_code
 from saliency_nav.steering.model_file import open_model, read_model
@@ -89,7 +90,7 @@ class Pilot:
         """Forget the expectation: the next frame is taken as it comes."""
         self._memory = np.zeros(self._memory_shape, np.float32)
         self._memory_stamp = self._stamp = -math.inf
-        self._obstructed_s = 0.0
+        self._obstacle = Debounce()
 
     def step(self, rgb: Picture, stamp: float, hint: Picture | None = None) -> Perception:
         """Steer by an HxWx3 uint8 frame of any resolution, taken at `stamp` seconds.
@@ -123,10 +124,8 @@ class Pilot:
         step_s, self._stamp = stamp - self._stamp, stamp
         if not 0 < step_s * self.info.rate_hz <= LONGEST_GAP:
             step_s = 1 / self.info.rate_hz
-        # Evidence drains no faster than it builds, so that the answer does not flicker.
-        change_s = step_s if obstruction > self.info.obstruction_threshold else -step_s
-        self._obstructed_s = min(max(self._obstructed_s + change_s, 0.0), 2 * OBSTRUCTED_S)
-        return self._obstructed_s > OBSTRUCTED_S - 1e-3
+        present = obstruction > self.info.obstruction_threshold
+        return self._obstacle.update(present, step_s, OBSTRUCTED_S)
 
     def _bias(self, hint: Picture) -> Floats:
         if hint.ndim != 2 or hint.dtype != np.uint8 or not hint.size:
