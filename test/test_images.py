@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from saliency_nav.errors import InputError
 from saliency_nav.images import compressed_size, compressed_to_rgb, raw_to_rgb, shrink
+from saliency_nav.images.resample import sample
 
 SIZE = (64, 48)
 DEEP = ["rgb", "bgr", "rgba", "bgra", *(f"bayer_{p}" for p in ("rggb", "bggr", "gbrg", "grbg"))]
@@ -70,6 +71,13 @@ def test_a_line_half_a_cell_wide_is_never_lost(width):
         rgb = np.zeros((width * 3 // 4, width, 3), np.uint8)
         rgb[:, left : left + thickness] = 255
         assert shrink(rgb, SIZE).max() > 40
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(*[st.integers(1, 15)] * 2, st.sampled_from([(128, 96), (64, 60), (7, 5)]))
+def test_a_sample_is_bilinear_at_every_whole_factor(across, down, size):
+    noise = np.random.default_rng(0).integers(0, 256, (down * size[1], across * size[0], 3), "u1")
+    assert np.array_equal(sample(noise, size), cv2.resize(noise, size))
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)

@@ -21,7 +21,7 @@ _REDUCED = (
     (4, cv2.IMREAD_REDUCED_COLOR_4),
     (2, cv2.IMREAD_REDUCED_COLOR_2),
 )
-_MARGIN = 1.5
+_MARGIN = 1.25
 """A JPEG decoded to less than this many times the target would come out blurred after `shrink`."""
 
 

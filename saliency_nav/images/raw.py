@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from saliency_nav.errors import InputError
-from saliency_nav.images.resample import Size, sample, shrink
+from saliency_nav.images.resample import Size, pick, sample, shrink
 
 Pixels = NDArray[np.uint8]
 
@@ -111,11 +111,11 @@ def demosaic(mosaic: Pixels, layout: str, size: Size, big_endian: bool = False) 
     # The even rows and the odd rows are each a picture of two colours at half the resolution.
     halves = [mosaic[row::2, : width // 2 * 2].reshape(-1, width // 2, 2 * depth) for row in (0, 1)]
     grid = (2 * size[0], 2 * size[1])
-    halves = [_high_bytes(sample(half, grid), depth, big_endian) for half in halves]
-    cells = shrink(cast("Pixels", cv2.merge(halves)), size)
-    pattern = layout[-4:]
-    mix = np.array([[(at == colour) / pattern.count(colour) for at in pattern] for colour in "rgb"])
-    return cast("Pixels", cv2.transform(cells, mix))
+    halves = [_high_bytes(pick(half, grid), depth, big_endian).view(np.uint16) for half in halves]
+    cells = shrink(cv2.merge(halves).view(np.uint8), size)
+    rgb, pattern = np.empty((*cells.shape[:2], 3), np.uint8), layout[-4:]
+    cv2.mixChannels([cells], [rgb], [n for to in range(3) for n in (pattern.index("rgb"[to]), to)])
+    return rgb
 
 
 def _from_yuv422(pixels: Pixels, code: int, size: Size) -> Pixels:

@@ -30,4 +30,14 @@ def shrink(rgb: NDArray[np.uint8], size: Size) -> NDArray[np.uint8]:
 
 def sample(pixels: NDArray[np.uint8], size: Size) -> NDArray[np.uint8]:
     """Take one bilinear sample at the centre of each cell, for any number of channels."""
+    height, width = pixels.shape[:2]
+    # At an odd factor, as from 640x480, every centre is a pixel's own: there is nothing to blend.
+    if width / size[0] % 2 == height / size[1] % 2 == 1:
+        return pick(pixels, size)
     return cast("NDArray[np.uint8]", cv2.resize(pixels, size, interpolation=cv2.INTER_LINEAR))
+
+
+def pick(pixels: NDArray[np.uint8], size: Size) -> NDArray[np.uint8]:
+    """Take the pixel at the centre of each cell."""
+    picked = cv2.resize(pixels, size, interpolation=cv2.INTER_NEAREST_EXACT)
+    return cast("NDArray[np.uint8]", picked)
