@@ -5,7 +5,6 @@ python -m benchmarks.node_speed [--quick]
 
 import os
 import random
-import statistics
 import subprocess
 import sys
 import time
@@ -41,7 +40,7 @@ RATE_HZ = 30
 ROUNDS = 500
 WARM_UP_ROUNDS = 10
 PICTURES = 30
-STARTS = 3
+STARTS = 9
 LOST_S = 0.5
 
 
@@ -177,7 +176,10 @@ def section(quick: bool) -> str:
 
     names = ["Bare node", "Steering node", "With every debug image"]
     latency = table(["Frames", *names, "Lost", "Decoding, network alone"], rows)
-    starts = [f"{statistics.median(each):.2f}" for each in starts_s.values()]
+    starts = [
+        "{:.2f} ({:.2f}-{:.2f})".format(*np.percentile(each, [50, 0, 100]))
+        for each in starts_s.values()
+    ]
     rows = [
         ["Peak resident memory, MB", *peaks],
         ["Start to first command, s", *starts, ""],
@@ -197,7 +199,9 @@ itself, with no ROS, in a tight loop.
 
 {latency}
 
-Memory includes the pages that a node has touched of the camera's 32 MB of shared memory.
+Memory includes the pages that a node has touched of the camera's 32 MB of shared memory. The start
+is the median and range of {STARTS}. When DDS misses a node's first announcement, it waits seconds for
+the next.
 
 {table(["", *names], rows)}"""
 

@@ -1,8 +1,10 @@
 """The other processes of `node_speed`: the bare node, and a viewer of every debug image."""
 
 import sys
+from contextlib import suppress
 
 import rclpy
+from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 from saliency_nav.msg import SteeringCommand
 from sensor_msgs.msg import CompressedImage, Image
@@ -32,7 +34,11 @@ def viewer(node: Node) -> None:
 
 if __name__ == "__main__":
     role, namespace = sys.argv[1:]
-    rclpy.init(args=[], signal_handler_options=rclpy.SignalHandlerOptions.NO)
+    rclpy.init(args=[])
     peer = rclpy.create_node(role, namespace=namespace)
     {"bare": bare, "viewer": viewer}[role](peer)
-    rclpy.spin(peer)
+    # A participant that dies without a word delays the discovery of the next by seconds.
+    with suppress(KeyboardInterrupt, ExternalShutdownException):
+        rclpy.spin(peer)
+    peer.destroy_node()
+    rclpy.try_shutdown()

@@ -95,7 +95,7 @@ def measure(lap: Lap, minutes: float, folder: Path) -> dict[str, Cost]:
 
     def decode() -> None:
         for jpeg, _ in lap:
-            cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_REDUCED_COLOR_4)
+            cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_REDUCED_COLOR_8)
 
     return {
         "Floor: read the file": floor(read_bytes),
@@ -131,7 +131,7 @@ def section(quick: bool) -> str:
 `python -m benchmarks.reading` writes MCAP bags of {SIZE[0]}x{SIZE[1]} JPEG at {RATE_HZ} Hz (a
 simulated lap with sensor noise, repeated; {kilobytes:.0f} kB a frame), and times each verb as a
 whole process, with the bag in the page cache, on {os.cpu_count()} cores. The decoder's floor is
-OpenCV at a quarter of the size, timed on one lap and scaled. Training is cut short, since its
+OpenCV at an eighth of the size, timed on one lap and scaled. Training is cut short, since its
 steps take the same time for any length of recording.
 
 {table}

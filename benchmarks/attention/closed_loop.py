@@ -39,7 +39,7 @@ def tally(plan: Plan, who: Contender, recording: Laps, scenario: str, seed: int)
 
 
 def per_km(plan: Plan, who: Contender, scenarios: Sequence[str], on: Laps = CLEAN) -> Estimate:
-    seeds = {CLEAN: who.seeds(plan), HAZARDOUS: range(plan.few_seeds)}.get(on, range(1))
+    seeds = who.seeds(plan) if on in (CLEAN, HAZARDOUS) else range(plan.few_seeds)
     counts = [
         sum(tally(plan, who, on, scenario, seed).departures for scenario in scenarios)
         for seed in seeds
@@ -146,11 +146,11 @@ The look-alike lines are {", ".join(LOOK_ALIKES)}. The last three rows test reco
 {_targets(plan)}
 
 **Trained among hazards.** A third of the recording holds the hazards, in another look \
-({plan.few_seeds} seeds).
+({plan.seeds} seeds).
 
 {among_hazards}
 
-**Other cameras, and a tub,** each through `train` with no option (one seed). \
+**Other cameras, and a tub,** each through `train` with no option ({plan.few_seeds} seeds). \
 The usual camera is 0.3 m high, 20° down and 90° wide.
 
 {others}

@@ -1,6 +1,6 @@
-"""Distractors for real frames, of kinds that the steering network's augmentation never draws."""
+"""Distractors for real frames. Augmentation draws ghosts of lines, but no chequers or glare."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
@@ -39,9 +39,9 @@ def glare(frame: Picture, rng: np.random.Generator, progress: float) -> None:
     cv2.add(frame, cv2.cvtColor(glow.astype(np.uint8), cv2.COLOR_GRAY2RGB), frame)
 
 
-def pasted(frames: Picture) -> Picture:
-    """A copy in which the three kinds take turns, each for a second."""
-    frames, kinds = frames.copy(), (line, chequers, glare)
+def pasted(frames: Picture, kinds: Sequence[Paster]) -> Picture:
+    """A copy in which the kinds take turns, each for a second."""
+    frames = frames.copy()
     for number, frame in enumerate(frames):
         episode, within = divmod(number, EPISODE_FRAMES)
         kinds[episode % len(kinds)](frame, np.random.default_rng(episode), within / EPISODE_FRAMES)

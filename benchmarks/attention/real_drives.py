@@ -10,7 +10,7 @@ from benchmarks import donkeycar
 from benchmarks.attention.contenders import DONKEY, EVERYONE, FULL_SIZE, OURS, TWIN, Contender, read
 from benchmarks.attention.figures import verdict
 from benchmarks.attention.laps import USI_TEST, USI_TRAIN
-from benchmarks.attention.pasting import pasted
+from benchmarks.attention.pasting import chequers, glare, line, pasted
 from benchmarks.attention.runs import Plan
 from benchmarks.markdown import table
 from saliency_nav.arrays import Floats
@@ -18,13 +18,23 @@ from saliency_nav.evaluation.scores import score, trace
 from saliency_nav.recordings import Drive
 
 Figures = dict[str, float]
-HEADINGS = {"mae": "MAE", "rmse": "RMSE", "added": "MAE added by distractors", "jitter": "Jitter"}
+DISTRACTORS = {"novel": (chequers, glare), "lines": (line,)}
+HEADINGS = {
+    "mae": "MAE",
+    "rmse": "RMSE",
+    "novel": "Added by chequers and glare",
+    "lines": "Added by lines",
+    "jitter": "Jitter",
+}
 
 
 @lru_cache(maxsize=1)
-def _tests(plan: Plan) -> tuple[Drive, Drive]:
+def _tests(plan: Plan) -> tuple[Drive, dict[str, Drive]]:
     drive = read(USI_TEST, plan, FULL_SIZE)
-    return drive, replace(drive, frames=pasted(drive.frames))
+    return drive, {
+        name: replace(drive, frames=pasted(drive.frames, kinds))
+        for name, kinds in DISTRACTORS.items()
+    }
 
 
 def _measure(plan: Plan, steer: Callable[[Drive], Floats]) -> Figures:
@@ -35,7 +45,10 @@ def _measure(plan: Plan, steer: Callable[[Drive], Floats]) -> Figures:
     return {
         "mae": clean.mae,
         "rmse": clean.rmse,
-        "added": score(drive.labels, steer(distracted)).mae - clean.mae,
+        **{
+            name: score(drive.labels, steer(each)).mae - clean.mae
+            for name, each in distracted.items()
+        },
         "jitter": float(np.abs(changes).mean()),
         "frames": clean.frames,
         "mean_mae": clean.mean_mae,
@@ -44,7 +57,7 @@ def _measure(plan: Plan, steer: Callable[[Drive], Floats]) -> Figures:
 
 
 def seeds(plan: Plan, who: Contender) -> range:
-    return range(plan.few_seeds if who in (OURS, TWIN) else 1)
+    return range(1 if who.is_cnn else plan.few_seeds)
 
 
 def figures(plan: Plan, who: Contender) -> list[Figures]:
@@ -78,13 +91,13 @@ def section(plan: Plan) -> str:
         [title, len(runs), *(f"{_means(runs)[key]:.4f}" for key in HEADINGS)]
         for title, runs in results.items()
     ]
-    rows.append(
-        ["Always the mean", "", f"{ours['mean_mae']:.4f}", f"{ours['mean_rmse']:.4f}", "", ""]
-    )
+    by_mean = (f"{ours[key]:.4f}" for key in ("mean_mae", "mean_rmse"))
+    rows.append(["Always the mean", "", *by_mean, "", "", ""])
     ratios = [
         ("MAE, against DonkeyCar's", ours["mae"] / donkey["mae"], 1.0),
         ("RMSE, against DonkeyCar's", ours["rmse"] / donkey["rmse"], 1.0),
-        ("Added error, against DonkeyCar's", ours["added"] / donkey["added"], 0.5),
+        ("Added by chequers and glare, against DonkeyCar's", ours["novel"] / donkey["novel"], 0.5),
+        ("Added by lines, against DonkeyCar's", ours["lines"] / donkey["lines"], 0.5),
         ("MAE, against No gate", ours["mae"] / twin["mae"], 1.03),
         ("Jitter, against No gate", ours["jitter"] / twin["jitter"], 1.0),
     ]
@@ -96,9 +109,10 @@ def section(plan: Plan) -> str:
 Every contender trains on `usi_train` and is scored on the same {ours["frames"]:,.0f} frames of \
 `usi_test`, in order, against the joystick as recorded (-1 to 1). Both are DonkeyCar tubs of one \
 printed track, by C. Colangelo (MIT licence). Tuning used held-out blocks of `usi_train`, and \
-DonkeyCar's `warehouse` tub. The distractors are lane-like lines, chequered patches and glare, \
-pasted on every frame, each kind for a second in turn. Jitter is the mean change of steering per \
-frame. Our MAE ranges from {min(spread):.4f} to {max(spread):.4f} over the seeds.
+DonkeyCar's `warehouse` tub. Two columns give the MAE added by a distractor pasted on every \
+frame, a new one each second: chequered patches and glare, which our augmentation never draws, and \
+lane-like lines, which resemble its ghosts. Jitter is the mean change of steering per frame. \
+ Our MAE ranges from {min(spread):.4f} to {max(spread):.4f} over the seeds.
 
 {table(["Contender", "Seeds", *HEADINGS.values()], rows)}
 

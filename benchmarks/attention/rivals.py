@@ -27,6 +27,7 @@ from saliency_nav.training.clips import CLIP_FRAMES, ClipCutter
 from saliency_nav.training.config import TrainConfig
 from saliency_nav.training.descent import LEARNING_RATE, Descent
 from saliency_nav.training.distractions import Distractions
+from saliency_nav.training.layers import HAS_BFLOAT16
 from saliency_nav.training.network import HIDDEN
 from saliency_nav.training.trainer import cutter_for
 
@@ -114,9 +115,10 @@ def our_recipe(kind: type[Cnn], drive: Drive, seed: int, steps: int) -> bytes:
     for _, batch in zip(range(steps), batches, strict=False):
         for part in torch.randperm(len(batch.labels)).chunk(parts):
             pictures = batch.cluttered[part].contiguous(memory_format=torch.channels_last)
-            steering, _ = network(pictures, torch.zeros(1))
+            with torch.autocast("cpu", enabled=HAS_BFLOAT16):
+                steering, _ = network(pictures, torch.zeros(1))
             labels = batch.labels[part] / cutter.label_limit
-            descent.step(functional.mse_loss(steering, labels))
+            descent.step(functional.mse_loss(steering.float(), labels))
     return _export(network, drive, crop=cutter.retina.crop, scale=cutter.label_limit)
 
 
@@ -128,7 +130,7 @@ def gru(drive: Drive, seed: int, our_steps: int) -> bytes:
     steps = our_steps * fit.BATCH // (GRU_CLIPS * CLIP_FRAMES)
     descent = Descent(network, steps + 1, LEARNING_RATE / 2)
     for pictures, labels, later in islice(fit.both_ways(cutter, rng, GRU_CLIPS), steps):
-        pictures = distractions.clutter(distractions.relight(pictures))
+        pictures = distractions.distract(distractions.relight(pictures))
         features = network.features(pictures.flatten(0, 1)).view(CLIP_FRAMES, GRU_CLIPS, HIDDEN)
         memories = [torch.zeros(GRU_CLIPS, HIDDEN)]
         for frame in features:

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from saliency_nav.arrays import Floats
 
 UNITS = 30
-WIDTH_UNITS = 1.2
+WIDTH_UNITS = 0.8
 """The deviation of the target bump."""
 MARGIN_UNITS = 2.5
 """The labels' limit lies this far inside the end units, so that its bump is whole."""

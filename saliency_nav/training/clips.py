@@ -32,7 +32,7 @@ class ClipCutter:
         lengths = np.array([len(block.frames) for block in blocks])
         self._weights = lengths / lengths.sum()
         labels = np.concatenate([block.drive.labels[block.frames] for block in blocks])
-        self.label_limit = float(np.quantile(np.abs(labels), 0.995)) + viewpoints.correction
+        self.label_limit = float(np.quantile(np.abs(labels), 0.995)) + viewpoints.headroom
         """Covers nearly every corrected label."""
 
     def nearness(self, rows: int) -> Floats:
@@ -53,7 +53,7 @@ class ClipCutter:
         moves = self.viewpoints.moves(rng, shape, self._blocks[0].drive.rate_hz)
         slides = moves.slides(self.nearness(self.retina.thumbnail_size[1] - self.retina.crop_rows))
         labels = gain * moves.at_look_ahead
-        later = np.zeros((*shape, len(AHEAD_S)), np.float32)
+        later = gain * moves.bends.slides(1.0, np.array(AHEAD_S) / self.viewpoints.look_ahead_s)
         width, height = self.retina.size
         retinas = np.empty((*shape, height, width, 3), np.uint8)
         for clip, number in enumerate(rng.choice(len(self._blocks), count, p=self._weights)):
@@ -65,8 +65,8 @@ class ClipCutter:
                 frames[:, None] + (np.array(AHEAD_S) * block.drive.rate_hz).astype(int),
                 block.frames.stop - 1,
             )
-            later[:, clip] = block.drive.labels[ahead] + gain * moves.bends[:, clip, None]
-            if moves.shifts[:, clip].any():
+            later[:, clip] += block.drive.labels[ahead]
+            if slides[:, clip].any():
                 pictures = slide_rows(pictures, slides[:, clip])
             # Stacked, the frames shrink in one call, to the same result.
             seen = shrink(pictures.reshape(-1, *pictures.shape[2:]), (width, CLIP_FRAMES * height))

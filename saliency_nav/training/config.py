@@ -17,7 +17,7 @@ class TrainConfig:
     seed: int = 0
     gate: Gate = "expectation"
     preset: Preset = "default"
-    steps: int = 2400
+    steps: int = 1800
     crop: float | None = None
     """The share of the picture to drop from the top. By default, what lies above the horizon."""
 

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
 LEARNING_RATE = 6e-3
-WEIGHT_DECAY = 0.05
+WEIGHT_DECAY = 0.25
 RISING_SHARE = 0.15
 
 

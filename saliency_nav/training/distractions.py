@@ -6,10 +6,14 @@ import torch
 from torch import Tensor
 
 from saliency_nav.arrays import Size
+from saliency_nav.training.layers import DARK
 from saliency_nav.training.viewpoints import smooth_walk
 
-OCCLUDED_SHARE = 0.35
-SHADED_SHARE = 0.4
+OCCLUDED_SHARE = 0.5
+SHADED_SHARE = 0.5
+HAUNTED_SHARE = 0.6
+MARK_CONTRAST = 0.3
+"""A pixel begins to count as a mark when it differs by this share from the mean of its row."""
 LIGHT_STOPS = 1.2
 TINT_STOPS = 0.08
 
@@ -19,7 +23,7 @@ def uniform(rng: np.random.Generator, low: float, high: float, *shape: int) -> T
 
 
 class Distractions:
-    """Blobs are cut from smooth noise, and drift over a clip. They never look like lines."""
+    """Blobs are cut from smooth noise, and drift over a clip."""
 
     def __init__(self, size: Size, rng: np.random.Generator) -> None:
         self._rng, self._size = rng, size
@@ -59,10 +63,29 @@ class Distractions:
         stops = stops + uniform(rng, -TINT_STOPS, TINT_STOPS, count, 3)
         return (pictures * 2**stops).clamp_(max=255)
 
-    def clutter(self, pictures: Tensor) -> Tensor:
-        """Put occluders over the first clips, and shadows over the last."""
-        rng, (frames, count) = self._rng, pictures.shape[:2]
-        cluttered = pictures.clone()
+    def distract(self, pictures: Tensor) -> Tensor:
+        """A copy with ghosts and clutter, in mixed combinations."""
+        count, cluttered = pictures.shape[1], pictures.clone()
+        haunted = round(count * HAUNTED_SHARE)
+        self._haunt(cluttered.narrow(1, (count - haunted) // 2, haunted), pictures[:, :haunted])
+        return self.clutter(cluttered)
+
+    def _haunt(self, pictures: Tensor, ghosts: Tensor) -> None:
+        """The marks of another clip come down from the horizon: a second lane, as real as the
+        first, which only the frames before can tell from it."""
+        rng, (frames, count, _, height, _) = self._rng, pictures.shape
+        grey = ghosts.mean(2, keepdim=True).add_(DARK)
+        cover = (grey / grey.mean(4, keepdim=True)).sub_(1).abs_()
+        cover = cover.div_(MARK_CONTRAST).sub_(1).clamp_(0, 1)
+        since = torch.arange(frames).view(-1, 1, 1, 1, 1) - uniform(rng, -8, 4, count, 1)
+        reached = since * uniform(rng, 0.08, 0.25, count, 1)
+        cover *= (8 * (reached - torch.linspace(0, 1, height)[:, None])).clamp_(0, 1)
+        exposure = pictures.mean((2, 3, 4), True) / (ghosts.mean((2, 3, 4), True) + 1)
+        pictures.lerp_((ghosts * exposure).clamp_(max=255), cover)
+
+    def clutter(self, cluttered: Tensor) -> Tensor:
+        """Put occluders over the first clips, and shadows over the last, in place."""
+        rng, (frames, count) = self._rng, cluttered.shape[:2]
         if occluded := round(count * OCCLUDED_SHARE):
             colours = uniform(rng, 0, 280, occluded, 1) * uniform(rng, 0.6, 1.1, occluded, 3)
             cluttered[:, :occluded].lerp_(

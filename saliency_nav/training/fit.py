@@ -21,6 +21,10 @@ GROUPS = 6
 """Batches of clips take turns, so that one step does not see nearly the frames of the last."""
 OPEN_SHARE = 0.15
 """The gate stays open for this share of training, until the expectation is worth following."""
+TWIN_EVERY = 4
+"""One picture in so many is also shown clean and ungated, and the two steerings are compared."""
+STEADINESS = 0.12
+"""The weight of that comparison. Unlike a driver's labels, it has no noise to hide clutter in."""
 
 
 class Batch(NamedTuple):
@@ -66,7 +70,7 @@ def batches(
         skipped = number * CLIP_FRAMES // GROUPS
         for pictures, labels, later in both_ways(cutter, rng, BATCH):
             clean = distractions.relight(pictures) if distracted else pictures.float()
-            cluttered = distractions.clutter(clean) if distracted else clean
+            cluttered = distractions.distract(clean) if distracted else clean
             clean, cluttered, later = (each.to(device) for each in (clean, cluttered, later))
             for t in range(skipped, CLIP_FRAMES):
                 yield Batch(number, t == skipped, cluttered[t], labels[t], later[t], t, clean)
@@ -74,6 +78,20 @@ def batches(
 
     for turn in zip(*map(group, range(GROUPS)), strict=True):
         yield from turn
+
+
+def _steer(network: Network, batch: Batch, masked: Tensor, limit: float) -> tuple[Tensor, Tensor]:
+    """The hidden layer for each masked picture, and the loss of the steering."""
+    twins = slice(batch.time % TWIN_EVERY, BATCH * network.distracted, TWIN_EVERY)
+    hidden = network.hidden(torch.cat([masked, network.adapt(batch.clean[batch.time, twins])[0]]))
+    targets = torch.from_numpy(gaussian_code.encode(batch.labels, limit)).to(masked.device)
+    answers = (torch.cat([each, each[twins]]) for each in (targets, batch.later / limit))
+    loss = network.task_loss(hidden, *answers)
+    if network.distracted:
+        cluttered, clean = network.activations(hidden).cumsum(1).split(BATCH)
+        # Both sides learn from it: a clean side that only taught would drift without bound.
+        loss = loss + STEADINESS * (cluttered[twins] - clean).abs().sum(1).mean()
+    return hidden[:BATCH], loss
 
 
 def fit(
@@ -87,24 +105,21 @@ def fit(
     """Train task and gate together: each frame is gated by what its predecessor led to expect."""
     descent = Descent(network.to(device), steps)
     slack, no_hint = torch.ones(1, device=device), torch.zeros(1, device=device)
-    hidden: dict[int, Tensor] = {}
+    expected: dict[int, Tensor] = {}
     stream = batches(cutter, rng, network.distracted, device)
     for step, batch in zip(range(steps), stream, strict=False):
         masked, _ = network.adapt(batch.cluttered)
-        clean = network.target(batch.clean, batch.time)
-        losses = []
-        if network.gate_kind == "static":
-            losses.append(network.expectation_loss(network.usual, clean))
-        if not batch.first:
-            expectation = network.expect(hidden[batch.group])
-            losses.append(network.expectation_loss(expectation, clean))
-            if step >= OPEN_SHARE * steps:
-                with torch.no_grad():
-                    masked = network.gate(masked, expectation, slack, no_hint).masked
-        hidden[batch.group] = network.hidden(masked)
-        targets = torch.from_numpy(gaussian_code.encode(batch.labels, cutter.label_limit))
-        later = batch.later / cutter.label_limit
-        descent.step(sum(losses, network.task_loss(hidden[batch.group], targets.to(device), later)))
+        if not batch.first and step >= OPEN_SHARE * steps:
+            with torch.no_grad():
+                masked = network.gate(masked, expected[batch.group], slack, no_hint).masked
+        hidden, loss = _steer(network, batch, masked, cutter.label_limit)
+        if batch.time + 1 < CLIP_FRAMES:
+            expectation = expected[batch.group] = network.expect(hidden)
+            coming = network.target(batch.clean, batch.time + 1)
+            loss = loss + network.expectation_loss(expectation, coming)
+            if network.gate_kind == "static":
+                loss = loss + network.expectation_loss(network.usual, coming)
+        descent.step(loss)
         advance()
     network.cpu()
 

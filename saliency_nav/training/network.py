@@ -1,6 +1,5 @@
 """The network, gate included. It is written once, here, and exported for the vehicle."""
 
-import math
 from typing import NamedTuple
 
 import torch
@@ -10,21 +9,18 @@ from torch.nn import functional
 from saliency_nav.arrays import Size
 from saliency_nav.steering.gaussian_code import UNITS
 from saliency_nav.training.config import AHEAD_S, Gate
+from saliency_nav.training.layers import CONTRAST_GAIN, DARK, Layers, encoder, log_brightness
 
 RETINA_SIZE: Size = (32, 24)
-CHANNELS = (16, 24, 32)
+DENSE = 128
 HIDDEN = 64
-DECODER = 96
-DROPOUT = 0.1
-DARK = 16.0
-"""Added before taking logarithms, so that noise in the dark is not taken for contrast."""
-CONTRAST_GAIN = 3.0
+DECODER = 64
 SURROUND = 0.07
 """The deviation of the blur that a pixel is compared with, as a share of the retina's side."""
 LEAST_SPREAD = 0.06
 GATE_DEVIATIONS = 2.5
 GATE_STEEPNESS = 4.0
-LEAST_SUPPORT = 0.6
+LEAST_SUPPORT = 0.45
 """With less than this share of the expected contrast present, the expectation is wrong."""
 FAINTEST = 3.0
 """A drawing with less squared contrast than this, in all, is too faint to trust."""
@@ -42,37 +38,11 @@ def _blur_matrix(side: int) -> Tensor:
     return torch.softmax(-0.5 * ((places[:, None] - places) / SURROUND) ** 2, dim=1)
 
 
-def log_brightness(pictures: Tensor) -> Tensor:
-    return torch.log(pictures + DARK) * CONTRAST_GAIN
-
-
 class Gated(NamedTuple):
     masked: Tensor
     saliency: Tensor
     agreement: Tensor
     """With the expectation, whatever the gate made of it."""
-
-
-class Encoder(nn.Sequential):
-    """Three convolutions that each halve the picture, and a dense layer."""
-
-    def __init__(
-        self, size: Size, channels: tuple[int, int, int], units: int, dropout: float = 0.0
-    ) -> None:
-        first, second, third = channels
-        super().__init__(
-            nn.Conv2d(3, first, 4, 2, 1),
-            nn.ReLU(inplace=True),
-            nn.Conv2d(first, second, 3, 2, 1),
-            nn.ReLU(inplace=True),
-            nn.Conv2d(second, third, 3, 2, 1),
-            nn.ReLU(inplace=True),
-            nn.Flatten(),
-            nn.Dropout(dropout),
-            nn.Linear(third * math.prod(math.ceil(side / 8) for side in size), units),
-        )
-        # With so few channels, convolutions learn twice as quickly in this layout.
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
 class Network(nn.Module):
@@ -81,8 +51,9 @@ class Network(nn.Module):
 
     retina_size = RETINA_SIZE
     distracted = True
-    """Whether it trains under changing light, occluders and shadows."""
+    """Whether it trains under changing light and among clutter."""
     encoder: nn.Sequential
+    decoder: nn.Sequential
     blur_rows: Tensor
     blur_columns: Tensor
 
@@ -92,9 +63,9 @@ class Network(nn.Module):
         width, height = RETINA_SIZE
         self.register_buffer("blur_rows", _blur_matrix(height))
         self.register_buffer("blur_columns", _blur_matrix(width).T.contiguous())
-        self.encoder = Encoder(RETINA_SIZE, CHANNELS, HIDDEN, DROPOUT).append(nn.Tanh())
+        self.encoder = encoder(RETINA_SIZE, DENSE, HIDDEN).append(nn.Tanh())
         self.outputs = nn.Linear(HIDDEN, UNITS)
-        self.decoder = nn.Sequential(
+        self.decoder = Layers(
             nn.Linear(HIDDEN, DECODER),
             nn.ReLU(inplace=True),
             nn.Linear(DECODER, DECODER),
@@ -122,8 +93,8 @@ class Network(nn.Module):
         return self.adapt(clips[time])[0]
 
     def expect(self, hidden: Tensor) -> Tensor:
-        """The next retina. The error stops here, so only what steering needs can be drawn."""
-        return self.decoder(hidden.detach()).view(-1, *self.usual.shape[1:])
+        """The next retina."""
+        return self.decoder(hidden).view(-1, *self.usual.shape[1:])
 
     @staticmethod
     def _parts(expectation: Tensor) -> tuple[Tensor, Tensor]:

@@ -41,6 +41,10 @@ class PaperNetwork(Network):
     def hidden(self, masked: Tensor) -> Tensor:
         return self.encoder(masked * INPUT_SCALE)
 
+    def expect(self, hidden: Tensor) -> Tensor:
+        """The error stops here, so only what steering needs can be drawn."""
+        return super().expect(hidden.detach())
+
     def picture(self, contrast: Tensor, surround: Tensor) -> Tensor:
         return surround[:, :1] + contrast * surround[:, 1:]
 

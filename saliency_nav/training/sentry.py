@@ -4,10 +4,9 @@ import torch
 from torch import Tensor, nn
 
 from saliency_nav.arrays import Size
-from saliency_nav.training.network import Encoder, log_brightness
+from saliency_nav.training.layers import encoder, log_brightness
 
-CHANNELS = (16, 16, 24)
-HIDDEN = 32
+HIDDEN = 48
 SCEPTICISM = 2.0
 """Taken off the familiar logit, since real venues are more like the track than staged ones."""
 
@@ -17,9 +16,7 @@ class Sentry(nn.Module):
 
     def __init__(self, size: Size) -> None:
         super().__init__()
-        self.layers = nn.Sequential(
-            Encoder(size, CHANNELS, HIDDEN), nn.ReLU(inplace=True), nn.Linear(HIDDEN, 2)
-        )
+        self.layers = encoder(size, HIDDEN, 2)
 
     def forward(self, pictures: Tensor) -> Tensor:
         # Local contrast would hollow out a plain box, so only the exposure is taken away.

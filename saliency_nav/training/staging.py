@@ -148,7 +148,7 @@ class Stage:
         self._obstruct(pictures[strange:obstructed], aims[strange:obstructed])
         order = torch.from_numpy(rng.permutation(LESSONS))
         pictures = self._distractions.relight(pictures[None, order])
-        pictures[:, ::3] = self._distractions.clutter(pictures[:, ::3])
+        self._distractions.clutter(pictures[:, ::3])
         again = torch.from_numpy(rng.permutation(LESSONS))
         return pictures[0, again], answers[order[again]]
 

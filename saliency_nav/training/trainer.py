@@ -28,7 +28,7 @@ from saliency_nav.training.viewpoints import Viewpoints
 USUAL_HORIZON = 0.25
 RATE_TOLERANCE = 1.6
 """The network learns one step from frame to frame, so recordings must roughly agree on it."""
-SENTRY_SHARE = 0.6
+SENTRY_SHARE = 0.8
 """The sentry's steps, as a share of the main network's."""
 OBSTRUCTION_THRESHOLD = 0.95
 THRESHOLD_SHARE = 0.3

@@ -1,18 +1,24 @@
-"""Places that the vehicle never was: how its pictures would move, and its labels change."""
+"""Places that the vehicle never was, drawn at random, and how its labels would change."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
 from saliency_nav.arrays import Floats
 from saliency_nav.evaluation.calibration import LOOK_AHEAD, Geometry
+from saliency_nav.training.moves import Bends, Moves
 
-MOVED_SHARE = 0.7
+MOVED_SHARE = 0.6
 """The share of clips that are seen from another viewpoint."""
 FAR_SHARE, FAR = 0.25, 2.2
 """This share is moved so many times as far, which reaches the lane's edge."""
-WALK_MEMORY_S = 2.0
+DEVIATIONS = (0.05, 0.2, 0.085)
+"""Of each of the `Moves`, at full strength."""
+WALK_MEMORY_S = 1.6
+BEND_WAVELENGTHS = (3.0, 16.0)
+"""In look-aheads. The short ones are chicanes, where the far lane says little about the near."""
+HEADROOM = 2.0
+"""The outputs reach this many deviations of the corrections beyond the sharpest steering."""
 STRONGEST_CORRECTION = 1.5
 """The corrections' deviation stays under this many of the labels' own, or it would swamp them."""
 PAPER_COLUMN, PAPER_COLUMNS = 1 / 32, 5
@@ -26,27 +32,6 @@ def smooth_walk(rng: np.random.Generator, shape: tuple[int, ...], memory_frames:
     return np.asarray(np.sin(phases).sum(axis=0) * np.sqrt(2 / 3), np.float32)
 
 
-class Moves(NamedTuple):
-    """Each is time x clip, in picture widths to the right."""
-
-    shifts: Floats
-    """Of every row: a heading error."""
-    shears: Floats
-    """At the bottom row, and nothing at the horizon: a sideways offset."""
-    bends: Floats
-    """At the look-ahead row, and more beyond it: an added bend."""
-
-    @property
-    def at_look_ahead(self) -> Floats:
-        return self.shifts + self.shears * np.float32(LOOK_AHEAD) + self.bends
-
-    def slides(self, nearness: Floats) -> Floats:
-        """Time x clip x row."""
-        farness = (LOOK_AHEAD + 0.05) / (nearness + 0.05)
-        profiles = np.array([np.ones_like(nearness), nearness, farness], np.float32)
-        return np.asarray(np.stack(self, axis=-1) @ profiles, np.float32)
-
-
 @dataclass(frozen=True)
 class Viewpoints:
     """The label is corrected to steer back: the recovery that a good driver never shows."""
@@ -56,13 +41,14 @@ class Viewpoints:
     horizon: float = 0.0
     deviations: tuple[float, float, float] = (0.0, 0.0, 0.0)
     """Of each of the `Moves`."""
+    look_ahead_s: float = 1.0
     mirrored: bool = True
     stepped: bool = False
     """Plain shifts of up to five columns, which change by at most one a frame."""
 
     @classmethod
     def ahead(cls, geometry: Geometry, labels: Floats) -> "Viewpoints":
-        full = cls(geometry.steering_per_shift, geometry.horizon, (0.05, 0.2, 0.03))
+        full = cls(geometry.steering_per_shift, geometry.horizon, DEVIATIONS, geometry.look_ahead_s)
         strength = min(1.0, STRONGEST_CORRECTION * float(labels.std()) / full.correction)
         shift, shear, bend = (strength * deviation for deviation in full.deviations)
         return replace(full, deviations=(shift, shear, bend))
@@ -80,24 +66,42 @@ class Viewpoints:
 
     @property
     def correction(self) -> float:
-        """The deviation of the labels' corrections."""
+        """The deviation of the labels' corrections for heading and offset."""
         shift, shear, _ = self.deviations
-        moved = (
-            PAPER_COLUMN * PAPER_COLUMNS if self.stepped else np.hypot(shift, shear * LOOK_AHEAD)
-        )
-        return abs(self.gain) * float(moved)
+        return abs(self.gain) * float(np.hypot(shift, shear * LOOK_AHEAD))
+
+    @property
+    def headroom(self) -> float:
+        """Covers nearly every correction."""
+        if self.stepped:
+            return abs(self.gain) * PAPER_COLUMN * PAPER_COLUMNS
+        return HEADROOM * self.correction
 
     def aim(self, labels: Floats) -> Floats:
         """Where the path crosses the bottom row. Further up, divide by the nearness."""
         return labels * np.float32(LOOK_AHEAD / self.gain if self.gain else 0)
 
     def moves(self, rng: np.random.Generator, shape: tuple[int, int], rate_hz: float) -> Moves:
+        shift, shear, bend = self.deviations
         if self.stepped and self.gain:
             columns = rng.integers(-1, 2, shape).astype(np.float32)
             columns[0] = rng.integers(-PAPER_COLUMNS, PAPER_COLUMNS + 1, shape[1])
             shifts = columns.cumsum(axis=0).clip(-PAPER_COLUMNS, PAPER_COLUMNS) * PAPER_COLUMN
-            return Moves(shifts, 0 * shifts, 0 * shifts)
+            return Moves(shifts, 0 * shifts, self._bends(rng, shape, rate_hz, 0 * shifts[0]))
         draws = rng.random(shape[1], np.float32)
         moved = (draws < MOVED_SHARE) * np.where(draws < FAR_SHARE, FAR, 1).astype(np.float32)
         memory_frames = WALK_MEMORY_S * rate_hz
-        return Moves(*(d * moved * smooth_walk(rng, shape, memory_frames) for d in self.deviations))
+        shifts = shift * moved * smooth_walk(rng, shape, memory_frames)
+        shears = shear * moved * smooth_walk(rng, shape, memory_frames)
+        return Moves(shifts, shears, self._bends(rng, shape, rate_hz, bend * (moved > 0)))
+
+    def _bends(
+        self, rng: np.random.Generator, shape: tuple[int, int], rate_hz: float, deviations: Floats
+    ) -> Bends:
+        frames, each = shape[0], (shape[1], 1)
+        strengths = rng.normal(0, np.sqrt(2) * deviations[:, None])
+        shortest, longest = np.log(BEND_WAVELENGTHS)
+        wavenumbers = 2 * np.pi / np.exp(rng.uniform(shortest, longest, each))
+        driven = np.arange(frames)[:, None, None] / (rate_hz * self.look_ahead_s)
+        phases = rng.uniform(0, 2 * np.pi, each) + wavenumbers * driven
+        return Bends(*(field.astype(np.float32) for field in (strengths, wavenumbers, phases)))

@@ -18,11 +18,13 @@ from saliency_nav.sim.course import Course, Tally, drive
 from saliency_nav.sim.side_camera import SIDE_CAMERA, WEAVE_M
 from saliency_nav.steering import Pilot
 from saliency_nav.steering.retina import Retina
-from saliency_nav.training import blocks, trainer
+from saliency_nav.training import blocks, layers, trainer
 from saliency_nav.training.clips import ClipCutter
 from saliency_nav.training.config import THUMBNAIL_SIZE, TrainConfig
 from saliency_nav.training.descent import LEARNING_RATE, RISING_SHARE, WEIGHT_DECAY, Descent
-from saliency_nav.training.network import HIDDEN, Network
+from saliency_nav.training.distractions import Distractions
+from saliency_nav.training.moves import Bends
+from saliency_nav.training.network import Network
 from saliency_nav.training.paper import PaperNetwork
 from saliency_nav.training.viewpoints import Viewpoints
 
@@ -64,6 +66,29 @@ def test_a_line_moved_to_the_right_is_labelled_to_the_right(laps):
     assert clips.labels.std() < 3 * straight.labels.std(), "gentle labels were swamped"
 
 
+@given(st.floats(0.4, 2), st.floats(0, 6), st.floats(0.3, 5))
+def test_an_added_bend_is_the_double_integral_of_its_curvature(wavenumber, phase, distance):
+    along = np.linspace(0, distance, 2001)
+    offset = np.mean((distance - along) * np.sin(phase + wavenumber * along)) * distance
+    bends = Bends(np.ones((1, 1)), np.full((1, 1), wavenumber), np.full((1, 1, 1), phase))
+    assert bends.slides(distance).item() == pytest.approx(2 * offset / distance, abs=0.01)
+
+
+def test_a_ghost_lane_comes_down_from_the_horizon_and_leaves_the_originals_alone(monkeypatch):
+    monkeypatch.setattr(Distractions, "clutter", lambda self, pictures: pictures)
+    clips = torch.full((12, 20, 3, 24, 32), 60.0)
+    for number in range(20):
+        clips[:, number, ..., number] = 220
+    before = clips.clone()
+    haunted = Distractions((32, 24), np.random.default_rng(0)).distract(clips)
+    assert torch.equal(clips, before)
+    ghost = (haunted - clips)[:, :, 0].amax(dim=3) > 80
+    assert ghost[-1, :, 0].sum() == 12
+    assert ghost[0].sum() < ghost[-1].sum()
+    assert (ghost[1:] >= ghost[:-1]).all()
+    assert (ghost[..., :-1] >= ghost[..., 1:]).all()
+
+
 @settings(max_examples=40)
 @given(st.lists(st.integers(1, 900), min_size=1, max_size=12).filter(lambda runs: sum(runs) >= 100))
 def test_every_frame_is_in_one_block_and_no_block_spans_a_gap(lengths):
@@ -76,11 +101,10 @@ def test_every_frame_is_in_one_block_and_no_block_spans_a_gap(lengths):
     assert 0.06 < sum(len(block.frames) for block in validation) / total < 0.14
 
 
-def test_the_decoders_error_never_reaches_the_task():
-    network = Network("expectation")
+def test_the_papers_decoder_error_never_reaches_the_task():
+    network = PaperNetwork("expectation", step=False)
     contrast, _ = network.adapt(torch.rand(2, 3, *network.usual.shape[2:]) * 255)
     hidden = network.encoder(contrast)
-    assert hidden.shape == (2, HIDDEN)
     network.expectation_loss(network.expect(hidden), contrast).backward()
     assert all(weights.grad is None for weights in network.encoder.parameters())
     assert all(weights.grad.abs().sum() > 0 for weights in network.decoder.parameters())
@@ -92,6 +116,16 @@ def test_the_seed_fixes_the_model(laps):
     )
     assert first == again
     assert first != other
+
+
+@pytest.mark.parametrize("half", [False, layers.HAS_BFLOAT16])
+def test_the_vehicle_computes_in_full_what_trained_in_either_precision(monkeypatch, half):
+    monkeypatch.setattr(layers, "HAS_BFLOAT16", half)
+    network, contrast = Network("expectation"), torch.randn(4, 3, 24, 32)
+    training, driving = network.hidden(contrast), network.eval().hidden(contrast)
+    assert training.dtype == driving.dtype == torch.float32
+    assert torch.allclose(training, driving, atol=0.01)
+    assert torch.equal(training, driving) != half
 
 
 @pytest.mark.parametrize("gate", ["static", "none"])
