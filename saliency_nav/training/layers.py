@@ -35,7 +35,7 @@ def encoder(size: Size, units: int, outputs: int) -> Layers:
         nn.Conv2d(CHANNELS, CHANNELS, 3, 2, 1),
         nn.ReLU(inplace=True),
         nn.Flatten(),
-        nn.Linear(CHANNELS * math.prod(side // 4 for side in size), units),
+        nn.Linear(CHANNELS * math.prod((side + 2) // 4 for side in size), units),
         nn.ReLU(inplace=True),
         nn.Linear(units, outputs),
     )

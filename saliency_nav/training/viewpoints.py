@@ -99,7 +99,7 @@ class Viewpoints:
         self, rng: np.random.Generator, shape: tuple[int, int], rate_hz: float, deviations: Floats
     ) -> Bends:
         frames, each = shape[0], (shape[1], 1)
-        strengths = rng.normal(0, np.sqrt(2) * deviations[:, None])
+        strengths = np.sqrt(2) * deviations[:, None] * rng.standard_normal(each)
         shortest, longest = np.log(BEND_WAVELENGTHS)
         wavenumbers = 2 * np.pi / np.exp(rng.uniform(shortest, longest, each))
         driven = np.arange(frames)[:, None, None] / (rate_hz * self.look_ahead_s)
