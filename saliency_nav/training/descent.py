@@ -17,8 +17,14 @@ class Descent:
     It calls torch's function, because the optimiser classes import a compiler, which takes seconds.
     """
 
-    def __init__(self, network: nn.Module, steps: int, rate: float = LEARNING_RATE) -> None:
-        self._steps, self._rate, self._taken = steps, rate, 0
+    def __init__(
+        self,
+        network: nn.Module,
+        steps: int,
+        rate: float = LEARNING_RATE,
+        decay: float = WEIGHT_DECAY,
+    ) -> None:
+        self._steps, self._rate, self._decay, self._taken = steps, rate, decay, 0
         self._state = [
             (each, torch.zeros_like(each), torch.zeros_like(each), each.new_zeros(()))
             for each in network.parameters()
@@ -44,7 +50,7 @@ class Descent:
                 beta1=0.9,
                 beta2=0.999,
                 lr=self._rate * math.sin(height * math.pi / 2) ** 2,
-                weight_decay=WEIGHT_DECAY,
+                weight_decay=self._decay,
                 eps=1e-8,
                 maximize=False,
             )

@@ -25,6 +25,8 @@ TWIN_EVERY = 4
 """One picture in so many is also shown clean and ungated, and the two steerings are compared."""
 STEADINESS = 0.12
 """The weight of that comparison. Unlike a driver's labels, it has no noise to hide clutter in."""
+SENTRY_DECAY = 0.05
+"""With the steering network's stronger weight decay, the sentry notices legs too late."""
 
 
 class Batch(NamedTuple):
@@ -131,7 +133,7 @@ def fit_sentry(
     rng: np.random.Generator,
     advance: Callable[[], None],
 ) -> None:
-    descent = Descent(sentry, steps)
+    descent = Descent(sentry, steps, decay=SENTRY_DECAY)
     lessons = Stage(cutter, rng).batches(BATCH)
     for _, (pictures, answers) in zip(range(steps), lessons, strict=False):
         descent.step(functional.binary_cross_entropy_with_logits(sentry(pictures), answers))
