@@ -40,7 +40,7 @@ def introduction() -> str:
     return f"""\
 # Benchmarks
 
-`make benchmark` writes this page, in about three hours on one core. It keeps each run in \
+`make benchmark` writes this page, in about four hours on one core. It keeps each run in \
 `out/cache` and resumes; `BENCHMARK_ARGS=--quick` tries every part in a few minutes. The machine \
 had {os.cpu_count()} cores ({[*names, platform.machine()][0]}) and no GPU. Other figures are with \
 their subjects: [safety](safety.md), [recordings](recordings.md), [evaluation](evaluation.md) \

@@ -51,12 +51,12 @@ def _train_row(tub: Path) -> str:
     record = CACHE / f"train-{donkeycar.car_folder(tub).name}-{code}.json"
     if not record.exists():
         with atomic_path(record) as draft:
-            seconds, _ = _timed("train", tub, "--output", draft.with_suffix(".onnx"))
-            draft.write_text(json.dumps(seconds))
-    seconds, donkey = json.loads(record.read_text()), donkeycar.trained(tub)
+            train = "train", tub, "--output", draft.with_suffix(".onnx")
+            draft.write_text(json.dumps([_timed(*train)[0], _timed(*train, "--steps", "10")[0]]))
+    (seconds, floor), donkey = json.loads(record.read_text()), donkeycar.trained(tub)
     return (
-        f"| `saliency-nav train` on `{tub.name}` | {seconds:.0f} CPU s "
-        f"| {donkey.cpu_seconds:,.0f} CPU s for DonkeyCar's `train.py` (its defaults, one thread, "
+        f"| `saliency-nav train` on `{tub.name}` | {seconds:.0f} CPU s; its floor, with 10 steps, "
+        f"is {floor:.0f} | {donkey.cpu_seconds:,.0f} CPU s for DonkeyCar's `train.py` (its defaults, one thread, "
         f"{donkey.epochs} epochs): **{donkey.cpu_seconds / seconds:.1f} times** ours |"
     )
 
