@@ -51,6 +51,8 @@ ONE_THREAD = {
     "TF_NUM_INTRAOP_THREADS": "1",
 }
 """Idle threads spin, and that would count as CPU time."""
+RUNS = 2
+"""DonkeyCar takes no seed, and its runs differ in length and in error."""
 BATCH = 32
 
 
@@ -87,9 +89,9 @@ def one_thread_session(model: bytes) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
 
-def trained(tub: Path) -> TrainedDonkey:
+def trained(tub: Path, run: int = 0) -> TrainedDonkey:
     """DonkeyCar trained on `tub`. A finished run is never repeated; one under way is awaited."""
-    car = car_folder(tub)
+    car = car_folder(tub) / str(run)
     models, record = car / "models", car / "run.json"
     with _locked(car):
         if not record.exists():
@@ -113,7 +115,7 @@ def untrained() -> TrainedDonkey:
 
 
 def car_folder(tub: Path) -> Path:
-    """Where the run on `tub` is kept. It is named by the records, so the tub may move."""
+    """Where the runs on `tub` are kept. It is named by the records, so the tub may move."""
     if not (tub / "manifest.json").is_file():
         raise InputError(f"{tub} is not a DonkeyCar tub: it has no manifest.json.")
     digest = hashlib.sha256()

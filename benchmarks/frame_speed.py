@@ -196,8 +196,8 @@ from {source} (JPEG at quality {JPEG_QUALITY}).
 
 {frame_speed_commands.table(quick, None if quick else tub)}
 
-Each training is one cached run. DonkeyCar's time follows the epoch at which it stops, which varies:
-another run stopped at 16. Ours is slower on a processor without AVX-512 BF16.
+Each training is a cached run, whose CPU time rises if the machine was busy, as it was here. Ours is
+slower on a processor without AVX-512 BF16.
 """
 
 

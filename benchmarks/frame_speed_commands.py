@@ -53,11 +53,15 @@ def _train_row(tub: Path) -> str:
         with atomic_path(record) as draft:
             train = "train", tub, "--output", draft.with_suffix(".onnx")
             draft.write_text(json.dumps([_timed(*train)[0], _timed(*train, "--steps", "10")[0]]))
-    (seconds, floor), donkey = json.loads(record.read_text()), donkeycar.trained(tub)
+    seconds, floor = json.loads(record.read_text())
+    against = "; ".join(
+        f"{run.cpu_seconds:,.0f} CPU s in {run.epochs} epochs, "
+        f"**{run.cpu_seconds / seconds:.0f} times** ours"
+        for run in (donkeycar.trained(tub, number) for number in range(donkeycar.RUNS))
+    )
     return (
         f"| `saliency-nav train` on `{tub.name}` | {seconds:.0f} CPU s; its floor, with 10 steps, "
-        f"is {floor:.0f} | {donkey.cpu_seconds:,.0f} CPU s for DonkeyCar's `train.py` (its defaults, one thread, "
-        f"{donkey.epochs} epochs): **{donkey.cpu_seconds / seconds:.1f} times** ours |"
+        f"is {floor:.0f} | DonkeyCar's `train.py`, on its defaults and one thread: {against} |"
     )
 
 

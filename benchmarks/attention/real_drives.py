@@ -72,10 +72,13 @@ def figures(plan: Plan, who: Contender) -> list[Figures]:
 
 
 def _real_donkey(plan: Plan) -> list[Figures]:
-    def steer(drive: Drive) -> Floats:
-        return donkeycar.trained(USI_TRAIN.path).steer(drive.frames)
+    def steer(run: int, drive: Drive) -> Floats:
+        return donkeycar.trained(USI_TRAIN.path, run).steer(drive.frames)
 
-    return [plan.result("donkeycar/real", partial(_measure, plan, steer))]
+    return [
+        plan.result(f"donkeycar/real-{run}", partial(_measure, plan, partial(steer, run)))
+        for run in range(donkeycar.RUNS)
+    ]
 
 
 def _means(runs: list[Figures]) -> Figures:
@@ -111,7 +114,7 @@ Every contender trains on `usi_train` and is scored on the same {ours["frames"]:
 printed track, by C. Colangelo (MIT licence). Tuning used held-out blocks of `usi_train`, and \
 DonkeyCar's `warehouse` tub. Two columns give the MAE added by a distractor pasted on every \
 frame, a new one each second: chequered patches and glare, which our augmentation never draws, and \
-lane-like lines, which resemble its ghosts. Jitter is the mean change of steering per frame. \
+lane-like lines, which resemble its ghosts. Jitter is the mean change of steering per frame.\
  Our MAE ranges from {min(spread):.4f} to {max(spread):.4f} over the seeds.
 
 {table(["Contender", "Seeds", *HEADINGS.values()], rows)}

@@ -32,7 +32,7 @@ def tub(tmp_path, monkeypatch):
     tub.mkdir()
     (tub / "manifest.json").write_text("[]")
     (tub / "catalog_0.catalog").write_text('{"user/angle": 0.5}')
-    car = donkeycar.car_folder(tub)
+    car = donkeycar.car_folder(tub) / "0"
     (car / "models").mkdir(parents=True)
     (car / "run.json").write_text(json.dumps({"cpu_seconds": 600.0, "epochs": 9}))
     model = parser.parse_model(RIGHT_BY_TWICE_THE_BRIGHTNESS)
