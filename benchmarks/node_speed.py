@@ -200,8 +200,8 @@ itself, with no ROS, in a tight loop.
 {latency}
 
 Memory includes the pages that a node has touched of the camera's 32 MB of shared memory. The start
-is the median and range of {STARTS}. When DDS misses a node's first announcement, it waits seconds for
-the next.
+is the median and range of {STARTS}. When DDS misses a node's first announcement, it waits seconds
+for the next.
 
 {table(["", *names], rows)}"""
 
