@@ -1,10 +1,10 @@
 """The other processes of `node_speed`: the bare node, and a viewer of every debug image."""
 
+import signal
 import sys
 from contextlib import suppress
 
 import rclpy
-from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 from saliency_nav.msg import SteeringCommand
 from sensor_msgs.msg import CompressedImage, Image
@@ -34,11 +34,12 @@ def viewer(node: Node) -> None:
 
 if __name__ == "__main__":
     role, namespace = sys.argv[1:]
-    rclpy.init(args=[])
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    rclpy.init(args=[], signal_handler_options=rclpy.SignalHandlerOptions.NO)
     peer = rclpy.create_node(role, namespace=namespace)
     {"bare": bare, "viewer": viewer}[role](peer)
     # A participant that dies without a word delays the discovery of the next by seconds.
-    with suppress(KeyboardInterrupt, ExternalShutdownException):
+    with suppress(KeyboardInterrupt):
         rclpy.spin(peer)
     peer.destroy_node()
-    rclpy.try_shutdown()
+    rclpy.shutdown()
