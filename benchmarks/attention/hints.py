@@ -17,7 +17,7 @@ from saliency_nav.sim import Simulation
 from saliency_nav.sim.course import Tally, drive
 from saliency_nav.sim.ground import EDGES_M
 
-SCENARIO = "forks"
+SCENARIOS = ("forks", "old-paint")
 BAND_M = 0.3
 ERROR_M = 0.08
 AHEAD_M = np.geomspace(0.25, 4, 14)
@@ -36,28 +36,32 @@ def map_hint(simulation: Simulation) -> Picture:
 
 
 def hinted_per_km(plan: Plan, who: Contender) -> Estimate:
-    def measure(seed: int) -> dict[str, float]:
+    def measure(scenario: str, seed: int) -> dict[str, float]:
         tally = Tally()
         for _ in drive(
-            held_out(plan, SCENARIO, seed), who.pilot(plan, CLEAN, seed), tally, map_hint
+            held_out(plan, scenario, seed), who.pilot(plan, CLEAN, seed), tally, map_hint
         ):
             pass
         return asdict(tally)
 
-    runs = [plan.result(f"{who.name}/hinted-{s}", partial(measure, s)) for s in who.seeds(plan)]
-    return rate([run["departures"] for run in runs], plan.driven_m / 1000)
+    def departures(scenario: str, seed: int) -> int:
+        name = f"{who.name}/hinted-{seed}-{scenario}"
+        return int(plan.result(name, partial(measure, scenario, seed))["departures"])
+
+    counts = [sum(departures(each, seed) for each in SCENARIOS) for seed in who.seeds(plan)]
+    return rate(counts, len(SCENARIOS) * plan.driven_m / 1000)
 
 
 def section(plan: Plan) -> str:
     rows = [
-        [who.title, per_km(plan, who, [SCENARIO]), hinted_per_km(plan, who)] for who in (OURS, TWIN)
+        [who.title, per_km(plan, who, SCENARIOS), hinted_per_km(plan, who)] for who in (OURS, TWIN)
     ]
     return f"""\
 ## Hints
 
-The `{SCENARIO}` drives again, with a hint from a map: look in a band {BAND_M:g} m wide along each \
-edge of the route, and ignore the rest. The map's position is wrong by up to {ERROR_M:g} m. No \
-model was trained with hints.
+The {" and ".join(SCENARIOS)} drives again, with a hint from a map: look in a band {BAND_M:g} m \
+wide along each edge of the route, and ignore the rest. The map's position is wrong by up to \
+{ERROR_M:g} m. No model was trained with hints.
 
 {table(["Departures per km", "Without the hint", "With it"], rows)}
 """

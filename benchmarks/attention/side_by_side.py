@@ -29,34 +29,45 @@ def _panel(tick: Tick, title: str) -> Picture:
     return np.asarray(cv2.copyMakeBorder(view, 0, 0, 2, 2, cv2.BORDER_CONSTANT))
 
 
-def _ticks(plan: Plan, who: Contender, tally: Tally) -> Iterator[Tick]:
-    return drive(held_out(plan, "forks", 0), who.pilot(plan, CLEAN, 0), tally)
+def _ticks(plan: Plan, who: Contender, seed: int, tally: Tally) -> Iterator[Tick]:
+    return drive(held_out(plan, "forks", seed), who.pilot(plan, CLEAN, seed), tally)
 
 
-def _departures_m(plan: Plan, who: Contender) -> list[float]:
+def _departures_m(plan: Plan, who: Contender, seed: int) -> list[float]:
     tally, places_m = Tally(), list[float]()
-    for _ in _ticks(plan, who, tally):
+    for _ in _ticks(plan, who, seed, tally):
         if tally.departures > len(places_m):
             places_m.append(tally.distance_m)
     return places_m
 
 
-def _up_to(plan: Plan, who: Contender, place_m: float) -> tuple[deque[Tick], Iterator[Tick]]:
+def _misleading_forks(plan: Plan) -> Iterator[tuple[int, float]]:
+    """The seed and the place of each departure that only the twin makes."""
+    for seed in range(plan.seeds):
+        ours_m = np.array(_departures_m(plan, OURS, seed))
+        for place_m in _departures_m(plan, TWIN, seed):
+            if (abs(ours_m - place_m) > APART_M).all():
+                yield seed, place_m
+
+
+def _up_to(
+    plan: Plan, who: Contender, seed: int, place_m: float
+) -> tuple[deque[Tick], Iterator[Tick]]:
     """The last frames before a place, and the drive from there on."""
     tally = Tally()
-    ticks = _ticks(plan, who, tally)
+    ticks = _ticks(plan, who, seed, tally)
     return deque(takewhile(lambda _: tally.distance_m < place_m, ticks), BEFORE), ticks
 
 
 def film(plan: Plan, path: Path) -> None:
-    ours_m = np.array(_departures_m(plan, OURS))
-    alone_m = (m for m in _departures_m(plan, TWIN) if (abs(ours_m - m) > APART_M).all())
-    place_m = next(alone_m, plan.driven_m)
-    (gated, ticks), (ungated, _) = (_up_to(plan, who, place_m) for who in (OURS, TWIN))
+    fork = next(_misleading_forks(plan), None)
+    seed, place_m = fork or (0, plan.driven_m)
+    (gated, ticks), (ungated, _) = (_up_to(plan, who, seed, place_m) for who in (OURS, TWIN))
     left = [_panel(tick, "gate (red: ignored)") for tick in (*gated, *islice(ticks, AFTER))]
     right = [_panel(tick, "no gate") for tick in ungated]
-    # The simulator puts the vehicle back at once; the film dwells on where it went.
-    right += [label(right[-1].copy(), "left the lane", bottom=42)] * AFTER
+    if fork:
+        # The simulator puts the vehicle back at once; the film dwells on where it went.
+        right += [label(right[-1].copy(), "left the lane", bottom=42)] * AFTER
     with Video(path, RATE_HZ / SLOWED) as video:
         for panels in zip(left, right, strict=False):
             video.write(np.hstack(panels))

@@ -35,7 +35,9 @@ lane's lines as outliers."""
 
 def _blur_matrix(side: int) -> Tensor:
     places = torch.arange(side) / side
-    return torch.softmax(-0.5 * ((places[:, None] - places) / SURROUND) ** 2, dim=1)
+    weights = torch.softmax(-0.5 * ((places[:, None] - places) / SURROUND) ** 2, dim=1)
+    # The furthest would be subnormal numbers, which many processors multiply very slowly.
+    return weights * (weights > 1e-30)
 
 
 class Gated(NamedTuple):
