@@ -1,8 +1,6 @@
 """The other processes of `node_speed`: the bare node, and a viewer of every debug image."""
 
-import signal
 import sys
-from contextlib import suppress
 
 import rclpy
 from rclpy.node import Node
@@ -34,12 +32,13 @@ def viewer(node: Node) -> None:
 
 if __name__ == "__main__":
     role, namespace = sys.argv[1:]
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    rclpy.init(args=[], signal_handler_options=rclpy.SignalHandlerOptions.NO)
+    rclpy.init(args=[])
     peer = rclpy.create_node(role, namespace=namespace)
     {"bare": bare, "viewer": viewer}[role](peer)
     # A participant that dies without a word delays the discovery of the next by seconds.
-    with suppress(KeyboardInterrupt):
+    try:
         rclpy.spin(peer)
+    except Exception:  # A signal ends the context, and whichever call comes next raises.
+        if rclpy.ok():
+            raise
     peer.destroy_node()
-    rclpy.shutdown()
