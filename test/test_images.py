@@ -90,6 +90,13 @@ def test_every_encoding_gives_the_same_picture(encoding, padding, big, camera):
     assert difference(raw_to_rgb(msg, SIZE), shrink(raw_to_rgb(msg), SIZE)) < 1.5
 
 
+@pytest.mark.parametrize("encoding", [name for name in ENCODINGS if name.startswith("bayer")])
+def test_both_greens_of_a_mosaic_count(encoding):
+    rgb = np.full((480, 640, 3), 100, np.uint8)
+    rgb[::2, :, 1] = 140
+    assert (raw_to_rgb(image(rgb, encoding), SIZE) == (100, 120, 100)).all()
+
+
 @pytest.mark.parametrize("suffix", [".jpg", ".png"])
 @pytest.mark.parametrize("camera", [(160, 120), (641, 479), (1920, 1080)])
 @pytest.mark.parametrize("payload", ["bgr8", "rgb8", "bayer"])

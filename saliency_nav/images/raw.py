@@ -34,6 +34,11 @@ _BAYER = {
     "bayer_gbrg": cv2.COLOR_BayerGR2RGB,
     "bayer_grbg": cv2.COLOR_BayerGB2RGB,
 }
+# From the four sites of a cell to RGB. The two greens of a real sensor differ, so both count.
+_CELL_MIXES = {
+    name: np.array([[(site == to) / name[-4:].count(to) for site in name[-4:]] for to in "rgb"])
+    for name in _BAYER
+}
 _YUV422 = {"uyvy": cv2.COLOR_YUV2RGB_UYVY, "yuyv": cv2.COLOR_YUV2RGB_YUY2}
 _YUV420 = {"nv12": cv2.COLOR_YUV2RGB_NV12, "nv21": cv2.COLOR_YUV2RGB_NV21}
 
@@ -113,9 +118,7 @@ def demosaic(mosaic: Pixels, layout: str, size: Size, big_endian: bool = False) 
     grid = (2 * size[0], 2 * size[1])
     halves = [_high_bytes(pick(half, grid), depth, big_endian).view(np.uint16) for half in halves]
     cells = shrink(cv2.merge(halves).view(np.uint8), size)
-    rgb, pattern = np.empty((*cells.shape[:2], 3), np.uint8), layout[-4:]
-    cv2.mixChannels([cells], [rgb], [n for to in range(3) for n in (pattern.index("rgb"[to]), to)])
-    return rgb
+    return cast("Pixels", cv2.transform(cells, _CELL_MIXES[layout]))
 
 
 def _from_yuv422(pixels: Pixels, code: int, size: Size) -> Pixels:
