@@ -104,7 +104,7 @@ def work_ms(frames: list[Any]) -> tuple[float, float]:
     pilot, times_s = Pilot.load(BUNDLED_MODEL), []
     for number, frame in enumerate(frames):
         began_s = time.perf_counter()
-        thumbnail = Frame(frame).rgb(pilot.info.thumbnail_size)
+        thumbnail = Frame(frame).thumbnail(pilot.info.retina)
         decoded_s = time.perf_counter()
         pilot.step(thumbnail, number / RATE_HZ)
         times_s.append((decoded_s - began_s, time.perf_counter() - decoded_s))

@@ -90,6 +90,22 @@ def test_every_encoding_gives_the_same_picture(encoding, padding, big, camera):
     assert difference(raw_to_rgb(msg, SIZE), shrink(raw_to_rgb(msg), SIZE)) < 1.5
 
 
+@settings(derandomize=True, deadline=None, database=None, max_examples=150)
+@given(
+    st.sampled_from(ENCODINGS),
+    st.sampled_from([(160, 120), (320, 240), (640, 360), (640, 480), (800, 600), (1920, 1080)]),
+    st.integers(0, 47),
+)
+def test_unneeded_rows_change_no_other(encoding, camera, rows):
+    noise = np.random.default_rng(0).integers(0, 256, (*camera[::-1], 3), "u1")
+    msg = image(noise, encoding, padding=2)
+    assert np.array_equal(raw_to_rgb(msg, SIZE, rows)[rows:], raw_to_rgb(msg, SIZE)[rows:])
+
+
+def test_unneeded_rows_of_a_large_picture_are_not_converted():
+    assert not raw_to_rgb(image(scene(), "bgr8"), SIZE, 12)[:12].any()
+
+
 @pytest.mark.parametrize("encoding", [name for name in ENCODINGS if name.startswith("bayer")])
 def test_both_greens_of_a_mosaic_count(encoding):
     rgb = np.full((480, 640, 3), 100, np.uint8)

@@ -4,6 +4,7 @@ cv_bridge converts every pixel, and offline tools have no ROS. So this takes a s
 message's bytes, samples it, and converts only the samples.
 """
 
+import math
 import re
 from typing import Any, cast
 
@@ -77,8 +78,11 @@ def check_size(width: int, height: int) -> None:
         )
 
 
-def raw_to_rgb(msg: Any, size: Size | None = None) -> Pixels:
-    """Convert an Image message, at `size` if one is given. The result may share `msg.data`."""
+def raw_to_rgb(msg: Any, size: Size | None = None, unneeded_rows: int = 0) -> Pixels:
+    """Convert an Image message, at `size` if one is given. The result may share `msg.data`.
+
+    Its first `unneeded_rows` may be left black.
+    """
     if msg.encoding.lower() not in _ENCODINGS:
         refuse_depth(msg.encoding)
         raise InputError(
@@ -89,21 +93,33 @@ def raw_to_rgb(msg: Any, size: Size | None = None) -> Pixels:
     width, height = msg.width, msg.height
     check_size(width, height)
     size = size or (width, height)
+    # Only a cut that falls between cells, and between pairs of rows, leaves every sample in place.
+    black = unneeded_rows - unneeded_rows % (2 * size[1] // math.gcd(2 * size[1], height))
+    if not black or not _worth_sampling(width, height, size):
+        return _rows_to_rgb(msg, layout, depth, 0, size)
+    rgb = _rows_to_rgb(msg, layout, depth, black * height // size[1], (size[0], size[1] - black))
+    return cast("Pixels", cv2.copyMakeBorder(rgb, black, 0, 0, 0, cv2.BORDER_CONSTANT))
+
+
+def _rows_to_rgb(msg: Any, layout: str, depth: int, top: int, size: Size) -> Pixels:
+    """Convert the message's rows from `top` down."""
+    width, height = msg.width, msg.height
     if layout in _PACKED:
         channels, code = _PACKED[layout]
-        pixels = _view(msg, height, channels * depth)
+        pixels = _view(msg, height, channels * depth)[top:]
         pixels = _high_bytes(shrink(pixels, size), depth, msg.is_bigendian)
         return pixels if code is None else _convert(pixels, code)
     if layout in _BAYER:
-        return demosaic(_view(msg, height, depth), layout, size, msg.is_bigendian)
+        return demosaic(_view(msg, height, depth)[top:], layout, size, msg.is_bigendian)
     if width % 2 or (layout in _YUV420 and height % 2):
         raise InputError(
             f"A {msg.encoding} image cannot be {width}x{height}, since its pixels come in pairs. "
             "Set the camera to an even size."
         )
     if layout in _YUV422:
-        return _from_yuv422(_view(msg, height, 2), _YUV422[layout], size)
-    return _from_yuv420(_view(msg, height * 3 // 2, 1), _YUV420[layout], size)
+        return _from_yuv422(_view(msg, height, 2)[top:], _YUV422[layout], size)
+    planes = _view(msg, height * 3 // 2, 1)
+    return _from_yuv420(planes[top:height], planes[height + top // 2 :], _YUV420[layout], size)
 
 
 def demosaic(mosaic: Pixels, layout: str, size: Size, big_endian: bool = False) -> Pixels:
@@ -129,12 +145,12 @@ def _from_yuv422(pixels: Pixels, code: int, size: Size) -> Pixels:
     return sample(_convert(pairs.reshape(size[1], -1, 2), code), size)
 
 
-def _from_yuv420(planes: Pixels, code: int, size: Size) -> Pixels:
-    height, width = len(planes) * 2 // 3, planes.shape[1]
+def _from_yuv420(luma: Pixels, chroma: Pixels, code: int, size: Size) -> Pixels:
+    height, width, _ = luma.shape
+    chroma = chroma.reshape(height // 2, width // 2, 2)
     if _worth_sampling(width, height, size):
-        luma = sample(planes[:height], (2 * size[0], 2 * size[1]))
-        chroma = shrink(planes[height:].reshape(height // 2, width // 2, 2), size)
-        planes = np.concatenate([luma, chroma.reshape(size[1], -1)])
+        luma, chroma = sample(luma, (2 * size[0], 2 * size[1])), shrink(chroma, size)
+    planes = np.concatenate([plane.reshape(len(plane), -1) for plane in (luma, chroma)])
     return shrink(_convert(planes, code), size)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from rclpy.node import Node
 from rclpy.subscription import Subscription
@@ -17,6 +18,9 @@ from saliency_nav.images import (
     raw_to_rgb,
 )
 from saliency_nav.nodes.messages import NEWEST, stamp_s
+
+if TYPE_CHECKING:
+    from saliency_nav.steering.retina import Retina
 
 SUFFIX = "/compressed"
 
@@ -36,9 +40,14 @@ class Frame:
             return self.message.width, self.message.height
         return compressed_size(self.message)
 
-    def rgb(self, size: tuple[int, int] | None = None) -> Picture:
-        to_rgb = raw_to_rgb if isinstance(self.message, Image) else compressed_to_rgb
-        return to_rgb(self.message, size)
+    def rgb(self, size: tuple[int, int] | None = None, unneeded_rows: int = 0) -> Picture:
+        if isinstance(self.message, Image):
+            return raw_to_rgb(self.message, size, unneeded_rows)
+        return compressed_to_rgb(self.message, size)
+
+    def thumbnail(self, retina: "Retina") -> Picture:
+        """All that the retina needs of the frame."""
+        return self.rgb(retina.thumbnail_size, retina.crop_rows)
 
 
 class Camera:

@@ -42,8 +42,8 @@ class SteeringNode(ProcessNode):
         super().__init__("steering_node")
         self._frame_clock, self._flow = FrameClock(), Flow()
         self._size: Size | None = None
-        self._settings = declare(self, SteeringSettings, self._load)
-        self._load(self._settings)
+        self._settings = declare(self, SteeringSettings, actions={"model": self._load})
+        self._load(self._settings.model)
         self._publisher = self.create_publisher(SteeringCommand, "steering", 1)
         # Filling in one message again takes half the time of making another.
         self._command = SteeringCommand()
@@ -65,18 +65,18 @@ class SteeringNode(ProcessNode):
     def finish(self) -> None:
         self._debug_images.close()
 
-    def _load(self, settings: SteeringSettings) -> None:
-        if not settings.model:
+    def _load(self, model: str) -> None:
+        if not model:
             raise InputError(
                 "No model was given. Set `model` to a file that `saliency-nav train` wrote."
             )
-        pilot = Pilot.load(as_path(settings.model))
+        pilot = Pilot.load(as_path(model))
         # A model that cannot use the camera must not replace one that does.
         in_use = self._size and not self._frame_problem and not self._frame_clock.silent
         if in_use and (problem := self._camera_problem(pilot)):
             raise InputError(problem)
         self._pilot = pilot
-        self.get_logger().info(f"Steering with {settings.model}.")
+        self.get_logger().info(f"Steering with {model}.")
 
     def _camera_problem(self, pilot: Pilot) -> str | None:
         return pilot.info.camera_problem(self._size or pilot.info.camera_size, self._flow.rate_hz)
@@ -89,7 +89,7 @@ class SteeringNode(ProcessNode):
         frame_s = self._frame_clock.time_s(header)
         hint = self._hints.current(frame.stamp_s, self._settings.hint_timeout_s)
         try:
-            thumbnail = frame.rgb(info.thumbnail_size)
+            thumbnail = frame.thumbnail(info.retina)
             size = frame.size()
             if problem := info.camera_problem(size, None):
                 raise InputError(problem)
