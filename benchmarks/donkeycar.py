@@ -95,7 +95,9 @@ def trained(tub: Path, run: int = 0) -> TrainedDonkey:
     models, record = car / "models", car / "run.json"
     with _locked(car):
         if not record.exists():
-            _train(tub, car, record)
+            seconds, epochs = train(tub, car)
+            with atomic_path(record) as draft:
+                draft.write_text(json.dumps({"cpu_seconds": seconds, "epochs": epochs}))
         if not (models / "pilot.onnx").exists():
             _work(car / "export.log", "export", models, tub.resolve())
     return TrainedDonkey(
@@ -132,7 +134,8 @@ def cpu_seconds(command: Sequence[str | Path], **options: Any) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def _train(tub: Path, car: Path, record: Path) -> None:
+def train(tub: Path, car: Path) -> tuple[float, int]:
+    """Make the folder `car` afresh and train in it; return the CPU seconds and the epochs."""
     shutil.rmtree(car, ignore_errors=True)
     # DonkeyCar opens a tub's files for writing even to read them.
     copy = shutil.copytree(tub, car / "data", copy_function=shutil.copyfile)
@@ -141,10 +144,8 @@ def _train(tub: Path, car: Path, record: Path) -> None:
     print(f"Training DonkeyCar, which takes ten minutes or more. See {log}.", file=sys.stderr)
     seconds = _work(log, "run", car / "train.py", "--tubs", copy, "--model", model)
     (entry,) = json.loads((model.parent / "database.json").read_text())
-    with atomic_path(record) as draft:
-        epochs = len(entry["History"]["loss"])
-        draft.write_text(json.dumps({"cpu_seconds": seconds, "epochs": epochs}))
     shutil.rmtree(copy)
+    return seconds, len(entry["History"]["loss"])
 
 
 def _work(log: Path, *arguments: str | Path) -> float:

@@ -115,11 +115,11 @@ def our_stages() -> dict[str, Contender]:
     stamps_s = itertools.count(step=1 / pilot.info.rate_hz)
 
     def decode(message: Message) -> Picture:
-        return Frame(message).rgb(pilot.info.thumbnail_size)
+        return Frame(message).thumbnail(pilot.info.retina)
 
     def steer(message: Message) -> float:
         frame = Frame(message)
-        thumbnail = frame.rgb(pilot.info.thumbnail_size)
+        thumbnail = frame.thumbnail(pilot.info.retina)
         # The bundled model is for 4:3, but the check and the network cost the same at 16:9.
         pilot.info.camera_problem(frame.size(), None)
         return pilot.step(thumbnail, next(stamps_s)).steering
@@ -179,6 +179,9 @@ def section(quick: bool, tub: Path | None = None) -> str:
         _keep_freed_memory()
     cv2.setNumThreads(1)
     pictures, source = footage(count)
+    runs = [donkeycar.trained(tub, run) for run in range(donkeycar.RUNS)] if tub and donkey else []
+    counts = " and ".join(str(run.epochs) for run in runs)
+    epochs = f": the runs scored above took {counts}" if runs else ""
     frames = "\n".join(rows(pictures, donkey, rounds))
     return f"""\
 ## Speed
@@ -196,8 +199,8 @@ from {source} (JPEG at quality {JPEG_QUALITY}).
 
 {frame_speed_commands.table(quick, None if quick else tub)}
 
-Each training is a cached run, whose CPU time rises if the machine was busy, as it was here. Ours is
-slower on a processor without AVX-512 BF16.
+DonkeyCar takes no seed and stops early, so its time varies with its epochs{epochs}.
+Ours is slower on a processor without AVX-512 BF16.
 """
 
 

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryDirectory, TemporaryFile
 
 from benchmarks import donkeycar
 from benchmarks.donkeycar import ONE_THREAD, OUT, cpu_seconds
@@ -44,25 +44,32 @@ def _simulate_row(distance_m: int) -> str:
 
 
 def _train_row(tub: Path) -> str:
-    """Our run is cached until the code that it goes through changes."""
+    """The race is cached until the code that our training goes through changes."""
     package = OUT.parent / "saliency_nav"
     files = sorted(file for name in TRAINING_SOURCES for file in (package / name).glob("*.py"))
     code = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
-    record = CACHE / f"train-{donkeycar.car_folder(tub).name}-{code}.json"
+    record = CACHE / f"race-{donkeycar.car_folder(tub).name}-{code}.json"
     if not record.exists():
         with atomic_path(record) as draft:
-            train = "train", tub, "--output", draft.with_suffix(".onnx")
-            draft.write_text(json.dumps([_timed(*train)[0], _timed(*train, "--steps", "10")[0]]))
-    seconds, floor = json.loads(record.read_text())
-    against = "; ".join(
-        f"{run.cpu_seconds:,.0f} CPU s in {run.epochs} epochs, "
-        f"**{run.cpu_seconds / seconds:.0f} times** ours"
-        for run in (donkeycar.trained(tub, number) for number in range(donkeycar.RUNS))
-    )
+            draft.write_text(json.dumps(_race(tub)))
+    before, theirs, epochs, after, floor = json.loads(record.read_text())
     return (
-        f"| `saliency-nav train` on `{tub.name}` | {seconds:.0f} CPU s; its floor, with 10 steps, "
-        f"is {floor:.0f} | DonkeyCar's `train.py`, on its defaults and one thread: {against} |"
+        f"| `saliency-nav train` on `{tub.name}` | {before:.1f} CPU s before DonkeyCar's run, and "
+        f"{after:.1f} after; its floor, with 10 steps, is {floor:.1f} | DonkeyCar's `train.py`, on "
+        f"its defaults and one thread: {theirs:,.0f} CPU s in {epochs} epochs, "
+        f"**{2 * theirs / (before + after):.1f} times** ours |"
     )
+
+
+def _race(tub: Path) -> tuple[float, float, int, float, float]:
+    with TemporaryDirectory() as folder:
+        train = "train", tub, "--output", Path(folder, "ours.onnx")
+        return (
+            _timed(*train)[0],
+            *donkeycar.train(tub, CACHE / "car"),
+            _timed(*train)[0],
+            _timed(*train, "--steps", "10")[0],
+        )
 
 
 def _wall_seconds(command: tuple[str, ...]) -> float:
