@@ -13,7 +13,7 @@ from benchmarks.attention.laps import CLEAN, HAZARDOUS, HAZARDS, Laps
 from benchmarks.attention.runs import Plan
 from benchmarks.markdown import table
 from saliency_nav.sim import RATE_HZ, SPEED_MPS
-from saliency_nav.sim.course import LEG_M, Course, Tally, driven
+from saliency_nav.sim.course import LEG_M, Course, Hint, Tally, driven
 from saliency_nav.sim.track import LANE_WIDTH_M
 
 FIRST_SEED, STYLE = 3000, 2
@@ -30,18 +30,23 @@ def held_out(plan: Plan, scenario: str, seed: int, recording: Laps = CLEAN) -> C
     )
 
 
-def tally(plan: Plan, who: Contender, recording: Laps, scenario: str, seed: int) -> Tally:
+def tally(
+    plan: Plan, who: Contender, recording: Laps, scenario: str, seed: int, hint: Hint | None = None
+) -> Tally:
     def measure() -> dict[str, float]:
         course = held_out(plan, scenario, seed, recording)
-        return asdict(driven(course, who.pilot(plan, recording, seed)))
+        return asdict(driven(course, who.pilot(plan, recording, seed), hint))
 
-    return Tally(**plan.result(f"{who.name}/{recording.name}-{seed}-{scenario}", measure))
+    name = f"{who.name}/{recording.name}-{seed}-{scenario}{'-hinted' if hint else ''}"
+    return Tally(**plan.result(name, measure))
 
 
-def per_km(plan: Plan, who: Contender, scenarios: Sequence[str], on: Laps = CLEAN) -> Estimate:
+def per_km(
+    plan: Plan, who: Contender, scenarios: Sequence[str], on: Laps = CLEAN, hint: Hint | None = None
+) -> Estimate:
     seeds = who.seeds(plan) if on in (CLEAN, HAZARDOUS) else range(plan.few_seeds)
     counts = [
-        sum(tally(plan, who, on, scenario, seed).departures for scenario in scenarios)
+        sum(tally(plan, who, on, scenario, seed, hint).departures for scenario in scenarios)
         for seed in seeds
     ]
     return rate(counts, len(scenarios) * plan.driven_m / 1000)

@@ -1,20 +1,14 @@
 """Does it help when another node says where to look?"""
 
-from dataclasses import asdict
-from functools import partial
-
 import cv2
 import numpy as np
 
-from benchmarks.attention.closed_loop import held_out, per_km
-from benchmarks.attention.contenders import OURS, TWIN, Contender
-from benchmarks.attention.figures import Estimate, rate
-from benchmarks.attention.laps import CLEAN
+from benchmarks.attention.closed_loop import per_km
+from benchmarks.attention.contenders import OURS, TWIN
 from benchmarks.attention.runs import Plan
 from benchmarks.markdown import table
 from saliency_nav.arrays import Picture
 from saliency_nav.sim import Simulation
-from saliency_nav.sim.course import Tally, drive
 from saliency_nav.sim.ground import EDGES_M
 
 SCENARIOS = ("forks", "old-paint")
@@ -35,26 +29,10 @@ def map_hint(simulation: Simulation) -> Picture:
     return hint
 
 
-def hinted_per_km(plan: Plan, who: Contender) -> Estimate:
-    def measure(scenario: str, seed: int) -> dict[str, float]:
-        tally = Tally()
-        for _ in drive(
-            held_out(plan, scenario, seed), who.pilot(plan, CLEAN, seed), tally, map_hint
-        ):
-            pass
-        return asdict(tally)
-
-    def departures(scenario: str, seed: int) -> int:
-        name = f"{who.name}/hinted-{seed}-{scenario}"
-        return int(plan.result(name, partial(measure, scenario, seed))["departures"])
-
-    counts = [sum(departures(each, seed) for each in SCENARIOS) for seed in who.seeds(plan)]
-    return rate(counts, len(SCENARIOS) * plan.driven_m / 1000)
-
-
 def section(plan: Plan) -> str:
     rows = [
-        [who.title, per_km(plan, who, SCENARIOS), hinted_per_km(plan, who)] for who in (OURS, TWIN)
+        [who.title, *(per_km(plan, who, SCENARIOS, hint=hint) for hint in (None, map_hint))]
+        for who in (OURS, TWIN)
     ]
     return f"""\
 ## Hints

@@ -27,7 +27,7 @@ from saliency_nav.training.clips import CLIP_FRAMES, ClipCutter
 from saliency_nav.training.config import TrainConfig
 from saliency_nav.training.descent import LEARNING_RATE, Descent
 from saliency_nav.training.distractions import Distractions
-from saliency_nav.training.layers import HAS_BFLOAT16
+from saliency_nav.training.layers import half_precision
 from saliency_nav.training.network import HIDDEN
 from saliency_nav.training.trainer import cutter_for
 
@@ -115,7 +115,7 @@ def our_recipe(kind: type[Cnn], drive: Drive, seed: int, steps: int) -> bytes:
     for _, batch in zip(range(steps), batches, strict=False):
         for part in torch.randperm(len(batch.labels)).chunk(parts):
             pictures = batch.cluttered[part].contiguous(memory_format=torch.channels_last)
-            with torch.autocast("cpu", enabled=HAS_BFLOAT16):
+            with half_precision():
                 steering, _ = network(pictures, torch.zeros(1))
             labels = batch.labels[part] / cutter.label_limit
             descent.step(functional.mse_loss(steering.float(), labels))

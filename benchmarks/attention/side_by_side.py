@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.attention.closed_loop import held_out
+from benchmarks.attention import closed_loop
 from benchmarks.attention.contenders import OURS, TWIN, Contender
 from benchmarks.attention.laps import CLEAN
 from benchmarks.attention.runs import Plan
@@ -30,7 +30,7 @@ def _panel(tick: Tick, title: str) -> Picture:
 
 
 def _ticks(plan: Plan, who: Contender, seed: int, tally: Tally) -> Iterator[Tick]:
-    return drive(held_out(plan, "forks", seed), who.pilot(plan, CLEAN, seed), tally)
+    return drive(closed_loop.held_out(plan, "forks", seed), who.pilot(plan, CLEAN, seed), tally)
 
 
 def _departures_m(plan: Plan, who: Contender, seed: int) -> list[float]:
@@ -44,6 +44,8 @@ def _departures_m(plan: Plan, who: Contender, seed: int) -> list[float]:
 def _misleading_forks(plan: Plan) -> Iterator[tuple[int, float]]:
     """The seed and the place of each departure that only the twin makes."""
     for seed in range(plan.seeds):
+        if not closed_loop.tally(plan, TWIN, CLEAN, "forks", seed).departures:
+            continue
         ours_m = np.array(_departures_m(plan, OURS, seed))
         for place_m in _departures_m(plan, TWIN, seed):
             if (abs(ours_m - place_m) > APART_M).all():

@@ -17,6 +17,7 @@ from benchmarks.markdown import table
 from benchmarks.safety_obstacles import approach
 from saliency_nav.arrays import Picture
 from saliency_nav.control.brake import Brake
+from saliency_nav.evaluation.assessment import assess
 from saliency_nav.images import shrink
 from saliency_nav.recordings import Drive
 from saliency_nav.sim import RATE_HZ, Simulation
@@ -131,10 +132,9 @@ def _obstacle_rows(plan: Plan) -> Iterator[list[object]]:
 
 
 def _recorded_stops(plan: Plan, seed: int) -> int:
-    """After a stop, the vehicle takes a second of good frames to count as under way again."""
-    pilot, drive = OURS.pilot(plan, USI_TRAIN, seed), _venues(plan)[USI_TEST.name]
-    stopped = np.concatenate([list(_stops(pilot, drive.frames[run])) for run in drive.runs])
-    return int((np.diff(np.flatnonzero(stopped), prepend=-np.inf) > RATE_HZ).sum())
+    """As `saliency-nav evaluate` counts them."""
+    found = assess(OURS.name, OURS.pilot(plan, USI_TRAIN, seed), [_venues(plan)[USI_TEST.name]])
+    return found.unsure_stops + found.obstacle_stops
 
 
 def _false_rows(plan: Plan) -> Iterator[list[object]]:

@@ -22,6 +22,8 @@ LONGEST_M = 100_000.0
 PAUSE_S = 5.0
 """The gap in the stamps between one track and the next."""
 
+Hint = Callable[[Simulation], Picture]
+
 
 @dataclass(frozen=True)
 class Course:
@@ -79,10 +81,7 @@ def _curvature(steering: float, kind: LabelKind) -> float:
 
 
 def drive(
-    course: Course,
-    pilot: Pilot | None,
-    tally: Tally,
-    hint: Callable[[Simulation], Picture | None] = lambda simulation: None,
+    course: Course, pilot: Pilot | None, tally: Tally, hint: Hint | None = None
 ) -> Iterator[Tick]:
     """Drive the course frame by frame, keeping the tally up to date."""
     dt_s, start_s = 1 / course.rate_hz, 0.0
@@ -95,7 +94,7 @@ def drive(
             if pilot is None:
                 seen, curvature = None, simulation.scripted_steering(dt_s)
             else:
-                seen = pilot.step(rgb, stamp_s, hint(simulation))
+                seen = pilot.step(rgb, stamp_s, hint(simulation) if hint else None)
                 curvature = _curvature(seen.steering, pilot.info.kind)
             yield Tick(stamp_s, rgb, curvature, seen, simulation)
             departures = simulation.departures
@@ -114,9 +113,9 @@ def drive(
         start_s += simulation.time_s + PAUSE_S
 
 
-def driven(course: Course, pilot: Pilot | None) -> Tally:
+def driven(course: Course, pilot: Pilot | None, hint: Hint | None = None) -> Tally:
     """The result of a whole drive."""
     tally = Tally()
-    for _ in drive(course, pilot, tally):
+    for _ in drive(course, pilot, tally, hint):
         pass
     return tally

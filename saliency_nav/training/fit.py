@@ -84,7 +84,7 @@ def batches(
 
 def _steer(network: Network, batch: Batch, masked: Tensor, limit: float) -> tuple[Tensor, Tensor]:
     """The hidden layer for each masked picture, and the loss of the steering."""
-    twins = slice(batch.time % TWIN_EVERY, BATCH * network.distracted, TWIN_EVERY)
+    twins = slice(batch.time % TWIN_EVERY, None, TWIN_EVERY) if network.distracted else slice(0)
     hidden = network.hidden(torch.cat([masked, network.adapt(batch.clean[batch.time, twins])[0]]))
     targets = torch.from_numpy(gaussian_code.encode(batch.labels, limit)).to(masked.device)
     answers = (torch.cat([each, each[twins]]) for each in (targets, batch.later / limit))

@@ -19,11 +19,14 @@ def log_brightness(pictures: Tensor) -> Tensor:
     return (pictures + DARK).log_().mul_(CONTRAST_GAIN)
 
 
-class Layers(nn.Sequential):
-    """Trains in half precision where the processor has it, which is about twice as quick."""
+def half_precision(enabled: bool = True) -> torch.autocast:
+    """About twice as quick, where the processor has it."""
+    return torch.autocast("cpu", enabled=enabled and HAS_BFLOAT16)
 
+
+class Layers(nn.Sequential):
     def forward(self, input: Tensor) -> Tensor:
-        with torch.autocast("cpu", enabled=HAS_BFLOAT16 and self.training):
+        with half_precision(self.training):
             return super().forward(input).float()
 
 
