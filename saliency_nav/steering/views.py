@@ -37,8 +37,8 @@ def _tinted(rgb: Picture, seen: Perception, where: Floats, colour: tuple[int, ..
 
 
 def saliency_view(rgb: Picture, seen: Perception) -> Picture:
-    """The frame, tinted red wherever the network ignored it."""
-    return _tinted(rgb, seen, 1 - seen.saliency, IGNORED_COLOUR)
+    """The frame, tinted red where the network mostly ignored it, and not for the road's grain."""
+    return _tinted(rgb, seen, (2.25 - 4 * seen.saliency).clip(0, 1), IGNORED_COLOUR)
 
 
 def unexpected_view(rgb: Picture, seen: Perception) -> Picture:

@@ -19,8 +19,6 @@ from saliency_nav.training.staging import Stage
 BATCH = 64
 GROUPS = 6
 """Batches of clips take turns, so that one step does not see nearly the frames of the last."""
-OPEN_SHARE = 0.15
-"""The gate stays open for this share of training, until the expectation is worth following."""
 TWIN_EVERY = 4
 """One picture in so many is also shown clean and ungated, and the two steerings are compared."""
 STEADINESS = 0.12
@@ -111,7 +109,7 @@ def fit(
     stream = batches(cutter, rng, network.distracted, device)
     for step, batch in zip(range(steps), stream, strict=False):
         masked, _ = network.adapt(batch.cluttered)
-        if not batch.first and step >= OPEN_SHARE * steps:
+        if not batch.first and step >= network.open_share * steps:
             with torch.no_grad():
                 masked = network.gate(masked, expected[batch.group], slack, no_hint).masked
         hidden, loss = _steer(network, batch, masked, cutter.label_limit)

@@ -18,8 +18,12 @@ DECODER = 64
 SURROUND = 0.07
 """The deviation of the blur that a pixel is compared with, as a share of the retina's side."""
 LEAST_SPREAD = 0.06
-GATE_DEVIATIONS = 2.5
-GATE_STEEPNESS = 4.0
+SURPRISE_DEVIATIONS = 2.5
+SURPRISE_STEEPNESS = 4.0
+GATE_DEVIATIONS = 1.9
+"""The gate is half shut on a pixel this many spreads from its expectation."""
+LEAST_SALIENCY = 0.15
+"""A gate that shuts fully hides the real lane in deep shade, and then cannot find it again."""
 LEAST_SUPPORT = 0.45
 """With less than this share of the expected contrast present, the expectation is wrong."""
 FAINTEST = 3.0
@@ -54,6 +58,8 @@ class Network(nn.Module):
     retina_size = RETINA_SIZE
     distracted = True
     """Whether it trains under changing light and among clutter."""
+    open_share = 0.5
+    """The gate stays open for this share of training, until the expectation is worth following."""
     encoder: nn.Sequential
     decoder: nn.Sequential
     blur_rows: Tensor
@@ -113,11 +119,14 @@ class Network(nn.Module):
         return (surprisal + SHARPNESS * error).mean()
 
     def gate(self, contrast: Tensor, expectation: Tensor, slack: Tensor, hint: Tensor) -> Gated:
-        """Replace what was not expected by what was. A hint of 1 opens a pixel; -1 shuts it."""
+        """Fade what was not expected into what was. A hint of 1 opens a pixel; -1 shuts it."""
         mean, spread = self._parts(self.usual if self.gate_kind == "static" else expectation)
         error = contrast - mean
         deviations = error.square().mean(dim=1, keepdim=True).sqrt() / (spread * slack)
-        agreement = saliency = torch.sigmoid(GATE_STEEPNESS * (GATE_DEVIATIONS - deviations))
+        agreement = torch.sigmoid(SURPRISE_STEEPNESS * (SURPRISE_DEVIATIONS - deviations))
+        saliency = LEAST_SALIENCY + (1 - LEAST_SALIENCY) / (
+            1 + (deviations / GATE_DEVIATIONS).square()
+        )
         if self.gate_kind == "none":
             saliency = torch.ones_like(agreement)
         elif self.gate_kind == "expectation":

@@ -21,6 +21,7 @@ class PaperNetwork(Network):
 
     retina_size = (32, 30)
     distracted = False
+    open_share = 0.15
 
     def __init__(self, gate: Gate, step: bool) -> None:
         super().__init__(gate)

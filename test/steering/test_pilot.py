@@ -1,3 +1,4 @@
+import copy
 import subprocess
 import sys
 
@@ -43,6 +44,16 @@ def test_a_false_line_is_ignored_and_changes_no_steering(pilot, frames):
     assert seen.saliency.mean() < clean.saliency.mean() - 0.03
     for view in (views.masked_view, views.expectation_view):
         assert view(with_false_line(frames[10]), seen)[180, 158].max() < 170
+
+
+def test_the_gate_fades_what_it_did_not_expect_but_never_hides_it(pilot, frames):
+    seen = pilot.step(with_false_line(frames[10]), 0.5)
+    assert 0.1 < seen.saliency.min() < 0.25
+
+
+def test_the_overlay_leaves_a_clean_road_nearly_untinted(pilot, frames):
+    overlay = views.saliency_view(frames[10], pilot.step(frames[10], 0.5))[120:].astype(int)
+    assert (overlay[..., 0] - overlay[..., 1] > 50).mean() < 0.03
 
 
 def test_the_overlay_lines_up_with_the_picture_despite_the_crop(pilot, frames):
@@ -147,10 +158,11 @@ def test_steering_needs_no_torch():
 def test_a_hint_opens_or_shuts_the_gate_only_where_it_says(pilot, frames):
     hint = np.full((12, 16), 128, np.uint8)
     hint[:, :2], hint[:, 5:11] = 0, 255
+    unhinted = copy.copy(pilot).step(with_false_line(frames[10]), 0.5).saliency
     saliency = pilot.step(with_false_line(frames[10]), 0.5, hint).saliency
     assert saliency[:, :3].max() < 0.01
     assert saliency[:, 12:20].min() > 0.99
-    assert saliency[:, 24:].mean() > 0.8
+    assert saliency[:, 24:] == pytest.approx(unhinted[:, 24:])
 
 
 def test_surprise_rises_with_what_was_not_expected(pilot, frames):
