@@ -128,7 +128,8 @@ def section(plan: Plan, images: Path) -> str:
 Each contender trains on the same bag: {plan.recorded_m:.0f} m of the scripted driver on clean \
 tracks. It then drives {plan.driven_m:,.0f} m per scenario and seed, at {SPEED_MPS:g} m/s and \
 {RATE_HZ:g} Hz in a lane {LANE_WIDTH_M:g} m wide, on a new track every {LEG_M:g} m. Each hazard \
-has three looks; these drives use the look, and tracks, that tuning never saw. A departure is the \
+has three looks; these drives use the look, and tracks, that no tuning run drove. They have \
+scored three designs, and their results showed which hazards needed work. A departure is the \
 vehicle's centre leaving the lane. Ours alone is also charged one for each stop. Figures are \
 departures per km, with a 95% interval: the wider of Student's over seeds and Poisson's.
 

@@ -112,7 +112,8 @@ def section(plan: Plan) -> str:
 Every contender trains on `usi_train` and is scored on the same {ours["frames"]:,.0f} frames of \
 `usi_test`, in order, against the joystick as recorded (-1 to 1). Both are DonkeyCar tubs of one \
 printed track, by C. Colangelo (MIT licence). Tuning used held-out blocks of `usi_train`, and \
-DonkeyCar's `warehouse` tub. Two columns give the MAE added by a distractor pasted on every \
+DonkeyCar's `warehouse` tub; `usi_test` has scored three designs. \
+Two columns give the MAE added by a distractor pasted on every \
 frame, a new one each second: chequered patches and glare, which our augmentation never draws, and \
 lane-like lines, which resemble its ghosts. Jitter is the mean change of steering per frame.\
  Our MAE ranges from {min(spread):.4f} to {max(spread):.4f} over the seeds.
