@@ -179,9 +179,6 @@ def section(quick: bool, tub: Path | None = None) -> str:
         _keep_freed_memory()
     cv2.setNumThreads(1)
     pictures, source = footage(count)
-    runs = [donkeycar.trained(tub, run) for run in range(donkeycar.RUNS)] if tub and donkey else []
-    counts = " and ".join(str(run.epochs) for run in runs)
-    epochs = f": the runs scored above took {counts}" if runs else ""
     frames = "\n".join(rows(pictures, donkey, rounds))
     return f"""\
 ## Speed
@@ -199,7 +196,7 @@ from {source} (JPEG at quality {JPEG_QUALITY}).
 
 {frame_speed_commands.table(quick, None if quick else tub)}
 
-DonkeyCar takes no seed and stops early, so its time varies with its epochs{epochs}.
+DonkeyCar takes no seed and stops early, so its time varies with its epochs.
 Ours is slower on a processor without AVX-512 BF16.
 """
 
