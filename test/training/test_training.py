@@ -131,6 +131,7 @@ def test_the_vehicle_computes_in_full_what_trained_in_either_precision(monkeypat
 @pytest.mark.parametrize("gate", ["static", "none"])
 def test_the_other_gates_train_and_run(laps, gate):
     trained = trainer.train([laps], TrainConfig(gate=gate, steps=300, crop=0.25))
+    assert trained.validation.rmse < trained.validation.mean_rmse
     pilot = Pilot(trained.model)
     driven = trace(pilot, [(laps, laps.runs[0])])
     assert score(driven.labels, driven.steering).beats_the_mean
