@@ -142,8 +142,8 @@ departures per km, with a 95% interval: the wider of Student's over seeds and Po
 | {plan.seeds} |
 | DonkeyCar CNN, PilotNet | Rebuilt in torch, with their own input, loss, batch and rate, and \
 DonkeyCar's early stopping | {plan.few_seeds} |
-| The same, augmented | {64 * plan.cnn_steps:,} frames of our augmentation, at their own \
-resolution; ours sees {64 * plan.steps:,} | {plan.few_seeds} |
+| The same, augmented | Our augmentation and number of frames ({64 * plan.cnn_steps:,}), at their \
+own resolution | {plan.few_seeds} |
 
 {everyone}
 

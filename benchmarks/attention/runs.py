@@ -21,7 +21,7 @@ class Plan:
     driven_m: float = 1000.0
     steps: int = TrainConfig.steps
     cnn_epochs: int = 100
-    cnn_steps: int = 1200
+    cnn_steps: int = TrainConfig.steps
     trials: int = 100
 
     @classmethod
